@@ -1,0 +1,8 @@
+"""Matrix factorization of ratings: read them, fit a model, predict and recommend."""
+
+from mfcore.errors import UserError
+from mfcore.fitting.loop import fit
+from mfcore.fitting.model import Model
+from mfcore.model.config import Config
+
+__all__ = ["Config", "Model", "UserError", "fit"]

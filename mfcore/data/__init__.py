@@ -1,0 +1,1 @@
+"""Ratings: reading them, their ids, titles, splits and sources."""

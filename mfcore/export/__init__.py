@@ -1,0 +1,1 @@
+"""What people take away: reports, tables, bundles and code."""

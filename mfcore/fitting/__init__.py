@@ -1,0 +1,1 @@
+"""The epoch loop around the methods, and the model that it returns."""

@@ -1,0 +1,148 @@
+"""The one epoch loop: progress, best epoch, stop, continue and divergence, for every method."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from mfcore.arrays import NamedArrays
+from mfcore.data.ratings import Kind, Ratings
+from mfcore.errors import UserError
+from mfcore.fitting.judges import Epoch, Judge, best_epoch
+from mfcore.fitting.model import Model
+from mfcore.fitting.ranges import fit_spread
+from mfcore.methods.task import Snapshot, Task
+from mfcore.model.config import Config
+from mfcore.model.factors import Factors
+from mfcore.model.registry import COUNTS_MODULE, METHODS
+
+# Unclipped predictions this many scale widths off are no longer an attempt at the ratings.
+_DIVERGED_WIDTHS = 3.0
+_DIVERGENCE_SAMPLE = 2_000
+
+
+class DivergedError(UserError):
+    """Training blew up, so there is no model."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A usable model, and what its method needs to go on from the last epoch."""
+
+    model: Model
+    state: NamedArrays
+
+
+def fit(
+    ratings: Ratings,
+    config: Config | None = None,
+    validation: Ratings | None = None,
+    on_epoch: Callable[[Epoch], object] | None = None,
+) -> Model:
+    """Learn from `ratings` alone.
+
+    Given `validation`, each epoch is scored on it and the best epoch's weights are returned;
+    without it, the last epoch's. `on_epoch` is called with each epoch's scores.
+    """
+    training = Training(ratings, config or Config(), validation)
+    training.run(on_epoch)
+    return training.model()
+
+
+class Training:
+    """A fit that can be watched, stopped and continued. It runs up to epoch `config.epochs`."""
+
+    def __init__(
+        self,
+        ratings: Ratings,
+        config: Config,
+        validation: Ratings | None = None,
+        resume: Checkpoint | None = None,
+    ) -> None:
+        for name, given in (("ratings", ratings), ("validation", validation or ratings)):
+            if not isinstance(given, Ratings):
+                raise UserError(f"{name} must come from mfcore.read_ratings. Pass it through that.")
+        if not ratings:
+            raise UserError("No ratings are left to train on. Hold out fewer, or load more.")
+        self._ratings, self._config, self._resume = ratings, config, resume
+        self._validation = ratings.align(validation) if validation else None
+        self._offset, self._unit = _target_units(ratings, config)
+        self.history: list[Epoch] = list(resume.model.history) if resume else []
+        self._best: tuple[Factors, NamedArrays] | None = None
+        self._latest: Snapshot | None = None
+
+    def run(
+        self,
+        on_epoch: Callable[[Epoch], object] | None = None,
+        should_stop: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Train until the last epoch, or until `should_stop`. Raises DivergedError."""
+        ratings, config = self._ratings, self._config
+        judge = Judge(ratings, self._validation)
+        started = time.perf_counter() - (self.history[-1].seconds if self.history else 0.0)
+
+        def report(snapshot: Snapshot) -> bool:
+            factors = snapshot.factors.rescaled(self._offset, self._unit)
+            self._check_divergence(factors)
+            epoch = judge.score(factors, len(self.history) + 1, time.perf_counter() - started)
+            self.history.append(epoch)
+            self._latest = snapshot
+            if best_epoch(self.history) is epoch:
+                self._best = factors, {name: a.copy() for name, a in snapshot.uncertainty.items()}
+            if on_epoch:
+                on_epoch(epoch)
+            return not should_stop()
+
+        module = COUNTS_MODULE if ratings.kind is Kind.COUNTS else METHODS[config.method].module
+        import_module(module).train(
+            Task(
+                ratings,
+                targets=(ratings.values - np.float32(self._offset)) / np.float32(self._unit),
+                config=config,
+                epochs=range(len(self.history) + 1, config.epochs + 1),
+                state=self._resume.state if self._resume else None,
+                report=report,
+                should_stop=should_stop,
+            )
+        )
+
+    def model(self) -> Model:
+        """The best epoch so far. May be called from `on_epoch`."""
+        if self._best is None:
+            assert self._resume is not None
+            factors, spread = self._resume.model.factors, self._resume.model.spread
+        else:
+            factors, uncertainty = self._best
+            spread = fit_spread(factors, self._ratings, self._validation, uncertainty)
+        return Model(self._config, self._ratings, factors, list(self.history), spread)
+
+    def checkpoint(self) -> Checkpoint:
+        """May be called from `on_epoch`; its state is then valid until that returns."""
+        assert self._latest is not None
+        return Checkpoint(self.model(), self._latest.state())
+
+    def _check_divergence(self, factors: Factors) -> None:
+        ratings = self._ratings
+        sample = ratings.take(slice(None, None, -(-len(ratings) // _DIVERGENCE_SAMPLE)))
+        predicted = factors.predict(sample.user_rows.copy(), sample.item_rows.copy())
+        width = max(ratings.scale.high - ratings.scale.low, *map(abs, ratings.scale), 1.0)
+        with np.errstate(all="ignore"):
+            finite = all(np.isfinite(table).all() for table in factors[1:])
+            if finite and np.abs(predicted - sample.values).mean() < _DIVERGED_WIDTHS * width:
+                return
+        raise DivergedError(
+            f"Training diverged in epoch {len(self.history) + 1}: its steps were so large that "
+            "the errors grew without limit. Lower the learning rate to a tenth and train again."
+        )
+
+
+def _target_units(ratings: Ratings, config: Config) -> tuple[float, float]:
+    """Methods see standardized ratings, so that one set of defaults suits every scale."""
+    if config.recipe == "plain" or ratings.kind is Kind.COUNTS:
+        return 0.0, 1.0
+    mean = float(ratings.values.mean(dtype=np.float64))
+    if config.recipe == "textbook":
+        return mean, 1.0
+    return mean, float(ratings.values.std(dtype=np.float64)) or 1.0

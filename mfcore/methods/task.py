@@ -1,0 +1,37 @@
+"""The contract between the epoch loop and a method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from mfcore.arrays import Floats, NamedArrays
+from mfcore.data.ratings import Ratings
+from mfcore.model.config import Config
+from mfcore.model.factors import Factors
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A method's result after an epoch, in target units.
+
+    The arrays may be the method's own live ones: the loop copies what it keeps. Rows without
+    a rating are zero, unless the method knows something else about them.
+    """
+
+    factors: Factors
+    # All that is needed to go on from here. Called only when a checkpoint is wanted.
+    state: Callable[[], NamedArrays]
+    # What the method itself knows about its errors, for ranges.
+    uncertainty: NamedArrays = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A method's `train(task)` calls `report` after each of `epochs`, until that returns False."""
+
+    ratings: Ratings
+    targets: Floats  # the ratings' values; standardized, unless the recipe says otherwise
+    config: Config
+    epochs: range  # numbered from 1; starts later when a run is continued
+    state: NamedArrays | None  # the last snapshot's, when a run is continued
+    report: Callable[[Snapshot], bool]
+    should_stop: Callable[[], bool]  # if so, a long epoch may be cut short and then reported

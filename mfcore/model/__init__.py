@@ -1,0 +1,1 @@
+"""What every method shares: settings, factors and the Keras network."""

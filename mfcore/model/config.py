@@ -1,0 +1,160 @@
+"""The settings of a fit. This one table drives the sliders, the stored run and the tuner."""
+
+import math
+from dataclasses import asdict, dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from mfcore.errors import UserError
+from mfcore.model.registry import METHODS
+
+
+@dataclass(frozen=True)
+class Number:
+    label: str
+    help: str
+    limits: tuple[float, float]  # what Config accepts
+    steps: tuple[float, ...] = ()  # what a slider offers
+    search: tuple[float, float] | None = None  # what the tuner tries, on a log scale
+    whole: bool = False
+
+    def checked(self, name: str, value: Any) -> float:
+        low, high = self.limits
+        right_type = isinstance(value, Integral if self.whole else Real)
+        if isinstance(value, bool) or not right_type or not low <= value <= high:
+            what = "a whole number" if self.whole else "a number"
+            raise UserError(f"{name} must be {what} from {low:,} to {high:,}, not {value!r}.")
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    help: str
+    options: dict[Any, str]  # each value with its label
+
+    def checked(self, name: str, value: Any) -> Any:
+        wanted = value.lower() if isinstance(value, str) else value
+        for option in self.options:
+            if option == wanted:
+                return option
+        allowed = ", ".join(map(repr, self.options))
+        raise UserError(f"{name} must be one of {allowed}, not {value!r}.")
+
+
+def _decades(first: int, last: int, digits: tuple[float, ...]) -> tuple[float, ...]:
+    values = (float(f"{digit}e{power}") for power in range(first, last) for digit in digits)
+    return (*values, math.pow(10, last))
+
+
+NUMBERS = {
+    "k": Number(
+        "K",
+        "How many hidden tastes describe each user and item. More can capture finer "
+        "preferences, but can also memorize noise.",
+        limits=(1, 1024),
+        steps=(1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, 80, 100, 128, 160, 200, 256),
+        search=(4, 128),
+        whole=True,
+    ),
+    "epochs": Number(
+        "Epochs",
+        "How many times training reads through the ratings. The best epoch is kept, so too "
+        "many only costs time.",
+        limits=(1, 100_000),
+        steps=(1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500),
+        search=(10, 100),
+        whole=True,
+    ),
+    "regularization": Number(
+        "Regularization",
+        "How strongly tastes are pulled towards zero. Too little memorizes the training "
+        "ratings; too much gives everyone the same list.",
+        limits=(0, 1000),
+        steps=(0.0, 0.001, 0.002, 0.005, *_decades(-2, 0, (1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9))),
+        search=(0.01, 0.5),
+    ),
+    "learning_rate": Number(
+        "Learning rate",
+        "The size of each learning step. Too small is slow; too large overshoots.",
+        limits=(1e-9, 1_000_000),
+        steps=_decades(-4, 1, (1, 1.5, 2, 3, 4, 5, 7)),
+        search=(0.002, 0.1),
+    ),
+    "batch_size": Number(
+        "Batch size",
+        "How many ratings each learning step looks at. Larger is quicker per epoch.",
+        limits=(1, 2**24),
+        steps=tuple(2**power for power in range(5, 18)),
+        whole=True,
+    ),
+    "seed": Number(
+        "Seed",
+        "Fixes the random start, so that the same settings give the same result.",
+        limits=(0, 2**31 - 1),
+        whole=True,
+    ),
+}
+
+CHOICES = {
+    "method": Choice(
+        "Method",
+        " ".join(f"{method.label}: {method.summary}" for method in METHODS.values()),
+        {name: method.label for name, method in METHODS.items()},
+    ),
+    "optimizer": Choice(
+        "Optimizer",
+        "The rule that turns errors into learning steps.",
+        {"adam": "Adam", "adamax": "Adamax", "sgd": "SGD"},
+    ),
+    "biases": Choice(
+        "Biases",
+        "Learn that some users rate everything higher, and that some items please everyone.",
+        {True: "On", False: "Off"},
+    ),
+    "recipe": Choice(
+        "Recipe",
+        "Textbook Keras penalizes whole tables on every batch. Plain factorization has no "
+        "average to start from. Both work on the raw rating scale.",
+        {"standard": "Standard", "textbook": "Textbook Keras", "plain": "Plain factorization"},
+    ),
+}
+
+SETTINGS: dict[str, Number | Choice] = {**CHOICES, **NUMBERS}
+RECIPE_METHODS = {"textbook": "keras", "plain": "sgd"}
+
+_METHOD_DEFAULT: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """Settings for `fit`. One left out takes the method's default, or None if it is unused."""
+
+    method: str = "keras"
+    k: int = _METHOD_DEFAULT
+    epochs: int = _METHOD_DEFAULT
+    regularization: float = _METHOD_DEFAULT
+    learning_rate: float = _METHOD_DEFAULT
+    optimizer: str = _METHOD_DEFAULT
+    batch_size: int = _METHOD_DEFAULT
+    biases: bool = _METHOD_DEFAULT
+    recipe: str = "standard"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        defaults = METHODS[CHOICES["method"].checked("method", self.method)].defaults
+        for name, setting in SETTINGS.items():
+            value = getattr(self, name)
+            always_used = name in ("method", "recipe", "seed")
+            if value is not None or always_used:
+                value = setting.checked(name, value)
+            if not always_used:
+                value = defaults.get(name) if value is None or name not in defaults else value
+            object.__setattr__(self, name, value)
+        needed = RECIPE_METHODS.get(self.recipe, self.method)
+        if needed != self.method:
+            raise UserError(f"The {self.recipe} recipe needs method={needed!r}.")
+
+    def used(self) -> dict[str, Any]:
+        """The settings that this method uses; `Config(**config.used())` is `config`."""
+        return {name: value for name, value in asdict(self).items() if value is not None}

@@ -1,0 +1,1 @@
+"""Ranked lists, their reasons, similar items and new users."""
