@@ -1,8 +1,9 @@
 """Matrix factorization of ratings: read them, fit a model, predict and recommend."""
 
+from mfcore.data.reading import read_ratings
 from mfcore.errors import UserError
 from mfcore.fitting.loop import fit
 from mfcore.fitting.model import Model
 from mfcore.model.config import Config
 
-__all__ = ["Config", "Model", "UserError", "fit"]
+__all__ = ["Config", "Model", "UserError", "fit", "read_ratings"]
