@@ -1,17 +1,70 @@
 """How our Numba code is compiled and spread over cores."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+
+# Follows the process's CPU affinity, or NUMBA_NUM_THREADS where that is set.
+CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+# Everything but "no NaN" and "no infinity": divergence must stay detectable.
+FAST_MATH = ("reassoc", "contract", "arcp", "nsz", "afn")
+
+_helpers = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="mfcore")
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk, and release the GIL while running."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH)(function))
+    """Compile on first use, cache on disk, and release the GIL while running.
+
+    The cache lies beside the code, or else in the user's cache folder, or else in
+    MF_STUDIO_HOME. Where none of them can be written, each process compiles for itself.
+    """
+    compiled = numba.njit(nogil=True, fastmath=set(FAST_MATH), error_model="numpy")(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        if home := os.environ.get("MF_STUDIO_HOME"):
+            numba.config.CACHE_DIR = str(Path(home, "compiled"))  # type: ignore[attr-defined]
+            with suppress(RuntimeError):
+                compiled.enable_caching()
+    return cast(Function, compiled)
 
 
-# Everything but "no NaN" and "no infinity": divergence must stay detectable.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+def in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:
+    """`[work(0), ..., work(parts - 1)]`, on all cores. `work` should mostly run in a kernel.
+
+    Cut the work by the size of the data, never by CORES, and no result depends on the machine.
+    Unlike Numba's own `parallel=True`, this may be nested and called from several threads at
+    once: the caller works too, and never waits for a helper that is busy elsewhere.
+    """
+    results: list[Any] = [None] * parts
+    unclaimed = iter(range(parts))
+
+    def drain() -> None:
+        for part in unclaimed:
+            results[part] = work(part)
+
+    helping = [_helpers.submit(drain) for _ in range(min(CORES, parts) - 1)]
+    try:
+        drain()
+    finally:
+        for helper in helping:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def in_slices(work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+    """`in_parallel` over consecutive slices of `range(count)`, each at most `size` long."""
+    parts = -(-count // size)
+    return in_parallel(
+        lambda part: work(slice(count * part // parts, count * (part + 1) // parts)), parts
+    )
