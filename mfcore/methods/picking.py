@@ -1,0 +1,148 @@
+"""Factors of what people pick, whatever they then think of it.
+
+Minimizes, over every cell of the users × items table,
+
+    Σ_picked (1 + c)(interest − P[u] · Q[i])² + Σ_others (P[u] · Q[i])² + λ(|P|² + |Q|²)
+
+by alternating least squares (Hu, Koren and Volinsky, 2008). Each half-step first *whitens* the
+fixed table, so that the sum over all cells becomes the identity matrix. A row's system is then
+well conditioned and involves its own picks alone, and a few conjugate-gradient steps solve it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mfcore.arrays import Array, Floats, Rows
+from mfcore.compiled import in_slices, kernel
+from mfcore.data.ratings import Kind, Ratings
+from mfcore.methods.grouped import Grouped
+
+# A value one standard deviation above the usual counts as this much more than one pick.
+INTEREST_PER_DEVIATION = 0.25
+LEAST_INTEREST = 0.05
+TRAINING_STEPS = 3
+_ENTRIES_PER_SLICE = 20_000
+
+
+class Strengths(NamedTuple):
+    confidence: float  # c
+    penalty: float  # λ
+
+    @classmethod
+    def suiting(cls, ratings: Ratings, relative_penalty: float = 1.0) -> "Strengths":
+        """Sparser data trusts its picks more, and the penalty silences what noise would yield."""
+        density = len(ratings) / ratings.user_count / ratings.item_count
+        confidence = 1.3 / density ** (1 / 3)
+        return cls(confidence, 0.62 * confidence * noise_level(ratings) * relative_penalty + 0.01)
+
+
+def noise_level(ratings: Ratings) -> float:
+    """The largest singular value of an equally full table of random picks, less its mean."""
+    per_user, per_item = len(ratings) / ratings.user_count, len(ratings) / ratings.item_count
+    return math.sqrt(per_user) + math.sqrt(per_item)
+
+
+def interest(histories: Grouped, kind: Kind, centre: float, deviation: float) -> Grouped:
+    """The same picks, each worth about 1: more if it was rated highly or played often."""
+    if kind is Kind.COUNTS:
+        # Against the user's own usual count, in e-folds: some people just play everything more.
+        logs = np.log1p(np.maximum(histories.values, 0))
+        totals = np.concatenate([[0.0], np.cumsum(logs, dtype=np.float64)])[histories.starts]
+        usual = np.diff(totals) / np.maximum(histories.sizes, 1)
+        above = logs - np.repeat(usual.astype(np.float32), histories.sizes)
+    else:
+        above = (histories.values - np.float32(centre)) / np.float32(deviation)
+    worth = np.maximum(1 + INTEREST_PER_DEVIATION * above, LEAST_INTEREST, dtype=np.float32)
+    return histories._replace(values=worth)
+
+
+class Picks(NamedTuple):
+    """The interest in each pick, from both sides."""
+
+    by_user: Grouped
+    by_item: Grouped
+
+    @classmethod
+    def of(cls, ratings: Ratings, centre: float = 0.0, deviation: float = 1.0) -> "Picks":
+        histories = Grouped.of(*ratings.pairs, len(ratings.users))
+        by_user = interest(histories, ratings.kind, centre, deviation)
+        return cls(by_user, by_user.transposed(len(ratings.items)))
+
+
+def starting_items(item_count: int, k: int, seed: int) -> Floats:
+    return np.random.default_rng(seed).standard_normal((item_count, k), dtype=np.float32) / 10
+
+
+def half_step(picks: Grouped, fixed: Floats, strengths: Strengths) -> Floats:
+    """The best factors for each row of `picks`, given those of its columns."""
+    whitener = whitening(fixed, strengths.penalty)
+    whitened = fixed @ whitener.T
+    solved = np.zeros((len(picks.starts) - 1, fixed.shape[1]), dtype=np.float32)
+
+    def solve(rows: slice) -> None:
+        some = picks._replace(starts=picks.starts[rows.start : rows.stop + 1])
+        solve_rows(*some, whitened, strengths.confidence, TRAINING_STEPS, solved[rows])
+
+    slices = 1 + len(picks.values) // _ENTRIES_PER_SLICE
+    in_slices(solve, len(solved), -(-len(solved) // slices))
+    return solved @ whitener
+
+
+def whitening(table: Floats, penalty: float) -> Floats:
+    """W such that W (tableᵀ table + λ) Wᵀ is the identity."""
+    sizes, directions = np.linalg.eigh((table.T @ table).astype(np.float64))
+    return np.asarray((directions / np.sqrt(np.maximum(sizes, 0) + penalty)).T, dtype=np.float32)
+
+
+@kernel
+def solve_rows(
+    starts: Array,
+    columns: Rows,
+    interests: Floats,
+    whitened: Floats,
+    confidence: float,
+    steps: int,
+    solved: Floats,
+) -> None:
+    """Solve (I + c AᵀA) x = (1 + c) Aᵀ interest into zeroed rows; A is a row's picked factors."""
+    k = whitened.shape[1]
+    residual = np.empty(k, dtype=np.float32)
+    direction = np.empty(k, dtype=np.float32)
+    image = np.empty(k, dtype=np.float32)
+    for row in range(len(solved)):
+        residual[:] = 0
+        for entry in range(starts[row], starts[row + 1]):
+            weight = np.float32(1 + confidence) * interests[entry]
+            column = columns[entry]
+            for taste in range(k):
+                residual[taste] += weight * whitened[column, taste]
+        remaining = np.float32(0)
+        for taste in range(k):
+            direction[taste] = residual[taste]
+            remaining += residual[taste] * residual[taste]
+        enough = max(remaining * np.float32(1e-10), np.float32(1e-20))
+        for _ in range(steps):
+            if remaining <= enough:
+                break
+            for taste in range(k):
+                image[taste] = direction[taste]
+            for entry in range(starts[row], starts[row + 1]):
+                column = columns[entry]
+                weight = np.float32(0)
+                for taste in range(k):
+                    weight += whitened[column, taste] * direction[taste]
+                weight *= np.float32(confidence)
+                for taste in range(k):
+                    image[taste] += weight * whitened[column, taste]
+            curvature = np.float32(0)
+            for taste in range(k):
+                curvature += direction[taste] * image[taste]
+            length, before, remaining = remaining / curvature, remaining, np.float32(0)
+            for taste in range(k):
+                solved[row, taste] += length * direction[taste]
+                residual[taste] -= length * image[taste]
+                remaining += residual[taste] * residual[taste]
+            for taste in range(k):
+                direction[taste] = residual[taste] + remaining / before * direction[taste]

@@ -1,0 +1,98 @@
+"""The items as people know them: by fame, title, genre and year."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mfcore.arrays import Array, Rows
+from mfcore.data.ratings import Ratings
+from mfcore.errors import UserError
+
+# With fewer training ratings than this, an item's place among the others is mostly chance.
+ENOUGH_RATINGS = 20
+# Where hardly any item has that many, this many of the most rated ones stand in.
+_LEAST_ESTABLISHED = 50
+
+
+class Catalogue:
+    def __init__(self, ratings: Ratings) -> None:
+        self._ratings = ratings
+
+    @cached_property
+    def by_fame(self) -> Rows:
+        """Every item with a training rating, the most rated first."""
+        order = np.argsort(-self._ratings.per_item, kind="stable").astype(np.int32)
+        return order[: self._ratings.item_count]
+
+    @cached_property
+    def established(self) -> Rows:
+        """The start of `by_fame`: items that are not rarely rated."""
+        counts = self._ratings.per_item
+        stand_ins = min(_LEAST_ESTABLISHED, int(np.count_nonzero(counts > counts.max() / 4)))
+        return self.by_fame[: max(int(np.count_nonzero(counts >= ENOUGH_RATINGS)), stand_ins)]
+
+    @cached_property
+    def years(self) -> Array:
+        """Each item's year, or NaN."""
+        return np.asarray(self._column("year"), dtype=np.float64)
+
+    @cached_property
+    def year_span(self) -> tuple[int, int] | None:
+        years = self.years[self.by_fame]
+        return None if np.isnan(years).all() else (int(np.nanmin(years)), int(np.nanmax(years)))
+
+    @cached_property
+    def genres(self) -> list[str]:
+        return sorted({genre for mix in self._genre_mixes[1] for genre in mix})
+
+    def genres_of(self, item_rows: Rows) -> list[list[str]]:
+        codes, mixes = self._genre_mixes
+        return [mixes[code] for code in codes[item_rows]]
+
+    def matching(self, genres: Iterable[str] | str, years: tuple[float, float] | None) -> Array:
+        """A mask of the items with a training rating, any of these genres, and such a year."""
+        mask = self._ratings.per_item > 0
+        if wanted := {
+            genre.casefold() for genre in ([genres] if isinstance(genres, str) else genres)
+        }:
+            if missing := wanted - {genre.casefold() for genre in self.genres}:
+                choices = ", ".join(self.genres) or "none, as no titles file gave any"
+                raise UserError(f"There is no genre {min(missing)!r}. The genres are: {choices}.")
+            codes, mixes = self._genre_mixes
+            mask &= np.array([not wanted.isdisjoint(map(str.casefold, m)) for m in mixes])[codes]
+        if years is not None:
+            if self.year_span is None:
+                raise UserError("These items have no years. Add a titles file that gives them.")
+            if np.shape(years) != (2,):
+                raise UserError(f"years must be a pair, such as (1990, 1999), not {years!r}.")
+            mask &= (self.years >= years[0]) & (self.years <= years[1])
+        return mask
+
+    def search(self, text: str, n: int) -> Rows:
+        """The best-known items whose title has every word, whatever its case and accents."""
+        found = np.ones(len(self.by_fame), dtype=bool)
+        for word in _plain(pd.Index([text], dtype="str"))[0].split():
+            found &= self._plain_titles.str.contains(word, regex=False)
+        return self.by_fame[found][:n]
+
+    @cached_property
+    def _plain_titles(self) -> pd.Index:
+        return _plain(self._ratings.titles.take(self.by_fame))
+
+    @cached_property
+    def _genre_mixes(self) -> tuple[Array, list[list[str]]]:
+        """Each item's place in a list of the distinct sets of genres, whose last one is empty."""
+        codes, mixes = pd.factorize(self._column("genres"))
+        return codes, [*([genre for genre in mix.split("|") if genre] for mix in mixes), []]
+
+    def _column(self, name: str) -> pd.Series:
+        table = self._ratings.item_table
+        if table is None or name not in table:
+            return pd.Series(np.full(len(self._ratings.items), np.nan))
+        return table[name]
+
+
+def _plain(texts: pd.Index) -> pd.Index:
+    return texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True).str.lower()

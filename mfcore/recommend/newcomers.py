@@ -1,0 +1,71 @@
+"""Someone the model has never met: their bias and tastes from a few ratings, without training.
+
+Before any rating they are taken to be like the known users, whose bias and tastes are summed up
+as a normal distribution. Their ratings then update it, as in Bayesian linear regression.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mfcore.arrays import Array, Floats, Rows
+from mfcore.data.ratings import Pairs, Ratings
+from mfcore.model.factors import Factors
+
+# Errors on unseen ratings are larger than those on the training part, which is all we have.
+NOISE_INFLATION = 1.3
+_SAMPLE = 20_000
+
+
+class TastePrior(NamedTuple):
+    """Over a user's bias followed by their tastes."""
+
+    mean: Array
+    covariance: Array
+    noise: float  # the variance of a rating around its prediction
+
+    @classmethod
+    def learn(cls, ratings: Ratings, factors: Factors) -> "TastePrior":
+        # Users are drawn by their ratings: those with few are shrunk to nothing and would mislead.
+        stride = -(-len(ratings) // _SAMPLE)
+        sample = Pairs(*(column[::stride].copy() for column in ratings.pairs))
+        rows = sample.user_rows
+        users = np.column_stack([factors.user_bias[rows], factors.user_factors[rows]])
+        covariance = np.cov(users, rowvar=False, bias=True)
+        error = NOISE_INFLATION * factors.rmse(sample, ratings.scale) ** 2
+        noise = max(error, 0.1 * float(sample.values.var()), 1e-6)
+        return cls(users.mean(axis=0, dtype=np.float64), covariance, noise)
+
+    def packed(self) -> Array:
+        return np.vstack([self.mean, self.covariance, np.full(len(self.mean), self.noise)])
+
+    @classmethod
+    def unpacked(cls, packed: Array) -> "TastePrior":
+        return cls(packed[0], packed[1:-1], float(packed[-1, 0]))
+
+    def fold_in(self, factors: Factors, item_rows: Rows, values: Floats) -> Factors:
+        """Factors whose only user, row 0, gave these ratings."""
+        design = _design(factors, item_rows)
+        surprises = values - factors.mean - factors.item_bias[item_rows] - design @ self.mean
+        system = self.covariance @ design.T @ design + self.noise * np.eye(len(self.mean))
+        user = self.mean + np.linalg.solve(system, self.covariance @ (design.T @ surprises))
+        user = user.astype(np.float32)
+        return factors._replace(user_bias=user[:1], user_factors=user[None, 1:])
+
+    def most_telling(self, factors: Factors, item_rows: Rows, fame: Array, n: int) -> Rows:
+        """Of these items, the ones whose ratings would tell most, each given those before it."""
+        tastes = factors.item_factors[item_rows].astype(np.float64)
+        covariance = self.covariance[1:, 1:].copy()
+        chances, chosen = fame.astype(np.float64), []
+        for _ in range(min(n, len(item_rows))):
+            doubts = np.maximum(np.sum(tastes @ covariance * tastes, axis=1), 1e-12)
+            best = int(np.argmax(chances * np.log1p(doubts / self.noise)))
+            chosen.append(best)
+            chances[best] = -1
+            told = covariance @ tastes[best]
+            covariance -= np.outer(told, told) / (doubts[best] + self.noise)
+        return item_rows[np.array(chosen, dtype=np.int64)]
+
+
+def _design(factors: Factors, item_rows: Rows) -> Array:
+    return np.column_stack([np.ones(len(item_rows)), factors.item_factors[item_rows]])
