@@ -1,0 +1,154 @@
+"""The store's SQLite file: its schema, its version, and one connection that threads share."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mfcore.store.files import StoreError, cannot_write
+
+# Step n takes a store from format version n to n + 1. Released steps never change.
+MIGRATIONS = [
+    """
+    CREATE TABLE datasets (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        created REAL NOT NULL,
+        details TEXT NOT NULL
+    );
+    CREATE TABLE jobs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        task TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        lane TEXT NOT NULL,
+        server TEXT NOT NULL,
+        state TEXT NOT NULL,
+        stop_requested INTEGER NOT NULL DEFAULT 0,
+        progress TEXT NOT NULL DEFAULT '{}',
+        result TEXT NOT NULL DEFAULT 'null',
+        message TEXT NOT NULL DEFAULT ''
+    );
+    CREATE INDEX jobs_by_state ON jobs (state);
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
+        job_id INTEGER REFERENCES jobs,
+        name TEXT NOT NULL DEFAULT '',
+        note TEXT NOT NULL DEFAULT '',
+        created REAL NOT NULL,
+        config TEXT NOT NULL,
+        split TEXT NOT NULL,
+        diverged INTEGER NOT NULL DEFAULT 0,
+        checkpoint TEXT,
+        best_epoch TEXT,
+        last_epoch TEXT,
+        scores TEXT,
+        history TEXT NOT NULL DEFAULT '[]'
+    );
+    CREATE TABLE searches (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
+        job_id INTEGER REFERENCES jobs,
+        created REAL NOT NULL,
+        plan TEXT NOT NULL
+    );
+    CREATE TABLE trials (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        search_id INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+        outcome TEXT NOT NULL
+    );
+    CREATE INDEX trials_by_search ON trials (search_id);
+    """,
+]
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.RLock()
+        self._path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise cannot_write(error.strerror) from error
+        self.read_only = not os.access(path if path.exists() else path.parent, os.W_OK)
+        self.read_only |= not os.access(path.parent, os.W_OK)
+        # Without a log to replay, SQLite can read a read-only folder only as "immutable".
+        sealed = self.read_only and not path.with_name(f"{path.name}-wal").exists()
+        with self._explaining_errors():
+            self._connection = sqlite3.connect(
+                path.resolve().as_uri() + ("?immutable=1" if sealed else ""),
+                uri=True,
+                timeout=30,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        self._connection.row_factory = sqlite3.Row
+        self._migrate()
+
+    def execute(self, statement: str, *parameters: Any) -> list[sqlite3.Row]:
+        """Run one statement and return all its rows."""
+        with self._lock, self._explaining_errors():
+            return self._connection.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All statements inside take effect, or none. May be nested."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            self.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.execute("COMMIT")
+            finally:
+                self._connection.rollback()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _version(self) -> int:
+        version = int(self.execute("PRAGMA user_version")[0][0])
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"The store in {self._path.parent} was written by a newer MF Studio (format "
+                f"{version}; this one reads up to {len(MIGRATIONS)}). Upgrade MF Studio to open "
+                "it. It has not been changed."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        if self._version() < len(MIGRATIONS):
+            with self.transaction():
+                for step in MIGRATIONS[self._version() :]:  # another server may have been first
+                    for statement in step.split(";"):
+                        self.execute(statement)
+                self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        if not self.read_only:
+            self.execute("PRAGMA journal_mode = WAL")
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA foreign_keys = ON")
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.IntegrityError as error:
+            raise StoreError("What this belongs to has been deleted. Choose another.") from error
+        except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise StoreError(
+                    f"{self._path} is damaged. Restore it from a backup, or move its folder away "
+                    "to start afresh."
+                ) from error
+            if name.startswith(_WRITE_FAULTS):
+                raise cannot_write(error) from error
+            raise
+
+
+_WRITE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")

@@ -1,0 +1,132 @@
+"""The queue of work, through which pages and workers talk."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from mfcore.store.database import Database
+
+SHUT_DOWN = "MF Studio was shut down before this was done."
+_ACTIVE = "state IN ('queued', 'running')"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    FINISHED = "finished"
+    STOPPED = "stopped"  # by a user
+    FAILED = "failed"  # with a message
+    INTERRUPTED = "interrupted"  # its worker or server went away
+
+    @property
+    def active(self) -> bool:
+        return self in (State.QUEUED, State.RUNNING)
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    task: str  # "module:function"
+    arguments: dict[str, Any]
+    state: State
+    stop_requested: bool
+    progress: dict[str, Any]  # `fraction`, `text`, and whatever else the task reports
+    result: Any
+    message: str
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, task: str, arguments: dict[str, Any], lane: str, server: str) -> int:
+        """Queue the work, unless the very same is already queued or running."""
+        with self._database.transaction():
+            encoded = json.dumps(arguments, sort_keys=True)
+            rows = self._database.execute(
+                f"SELECT id FROM jobs WHERE {_ACTIVE} AND task = ? AND arguments = ?", task, encoded
+            ) or self._database.execute(
+                "INSERT INTO jobs (task, arguments, lane, server, state) "
+                "VALUES (?, ?, ?, ?, 'queued') RETURNING id",
+                *(task, encoded, lane, server),
+            )
+        return int(rows[0]["id"])
+
+    def get(self, job_id: int) -> Job:
+        return _job(self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)[0])
+
+    def active(self) -> list[Job]:
+        rows = self._database.execute(f"SELECT * FROM jobs WHERE {_ACTIVE} ORDER BY id")
+        return [_job(row) for row in rows]
+
+    def ahead_of(self, job_id: int) -> int:
+        """How many jobs must end before this one starts."""
+        rows = self._database.execute(
+            f"SELECT count(*) FROM jobs WHERE {_ACTIVE} AND id < ?1 "
+            "AND (lane, server) = (SELECT lane, server FROM jobs WHERE id = ?1)",
+            job_id,
+        )
+        return int(rows[0][0])
+
+    def next_queued(self, lane: str, server: str) -> int | None:
+        rows = self._database.execute(
+            "SELECT min(id) FROM jobs WHERE state = 'queued' AND lane = ? AND server = ?",
+            *(lane, server),
+        )
+        return rows[0][0]
+
+    def begin(self, job_id: int) -> bool:
+        """False if it was stopped while it waited."""
+        statement = (
+            "UPDATE jobs SET state = 'running' WHERE id = ? AND state = 'queued' RETURNING id"
+        )
+        return bool(self._database.execute(statement, job_id))
+
+    def report(self, job_id: int, progress: dict[str, Any]) -> None:
+        statement = "UPDATE jobs SET progress = ? WHERE id = ?"
+        self._database.execute(statement, json.dumps(progress), job_id)
+
+    def end(self, job_id: int, state: State, message: str = "", result: Any = None) -> None:
+        """The first ending stands."""
+        self._database.execute(
+            "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
+            f"WHERE id = ? AND {_ACTIVE}",
+            *(state, message, json.dumps(result), job_id),
+        )
+
+    def request_stop(self, job_id: int) -> None:
+        self._database.execute(
+            "UPDATE jobs SET stop_requested = 1, state = iif(state = 'queued', 'stopped', state) "
+            f"WHERE id = ? AND {_ACTIVE}",
+            job_id,
+        )
+
+    def stop_requested(self, job_id: int) -> bool:
+        rows = self._database.execute("SELECT stop_requested FROM jobs WHERE id = ?", job_id)
+        return bool(rows[0][0])
+
+    def busy_servers(self) -> list[str]:
+        rows = self._database.execute(f"SELECT DISTINCT server FROM jobs WHERE {_ACTIVE}")
+        return [row[0] for row in rows]
+
+    def abandon(self, server: str) -> None:
+        """End all the work of a server that is gone."""
+        self._database.execute(
+            f"UPDATE jobs SET state = 'interrupted', message = ? WHERE {_ACTIVE} AND server = ?",
+            *(SHUT_DOWN, server),
+        )
+
+
+def _job(row: sqlite3.Row) -> Job:
+    return Job(
+        row["id"],
+        row["task"],
+        json.loads(row["arguments"]),
+        State(row["state"]),
+        bool(row["stop_requested"]),
+        json.loads(row["progress"]),
+        json.loads(row["result"]),
+        row["message"],
+    )
