@@ -121,3 +121,4 @@ def _define_operator(operation: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.iadd, "fadd")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.sub, "fsub")
