@@ -17,7 +17,7 @@ TABULATED = 4096
 CANDIDATES = 600
 KEPT = 200
 PASSES = 10
-RIDGE_PER_NOISE = 16.0
+RIDGE_PER_NOISE = 8.0
 LASSO = 0.5
 # Counting overlaps takes Σ (a user's picks)² steps. Past this, the longest histories are thinned.
 _MOST_STEPS = 3e9

@@ -28,8 +28,8 @@ from mfcore.recommend.top import dot_scores
 PICKING_K = 64
 PICKING_EPOCHS = 8
 # Weights beside the neighbours' 1.
-FACTORS_WEIGHT = 0.5
-POPULARITY_WEIGHT = 0.05
+FACTORS_WEIGHT = 1.0
+POPULARITY_WEIGHT = 0.01
 _SOLVING_STEPS = 16
 
 

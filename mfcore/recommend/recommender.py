@@ -23,8 +23,8 @@ ORDERS = {"picks": "Top picks", "rating": "Highest predicted rating"}
 
 # The chance of liking is even at this many standard deviations from the mean rating, and its
 # log-odds grow by the steepness with each deviation.
-EVEN_CHANCE_AT = -0.5
-STEEPNESS = 2.5
+EVEN_CHANCE_AT = -0.75
+STEEPNESS = 3.5
 # At full adventure, a score is divided by its item's fame to this power.
 FAME_DISCOUNT = 1.5
 _FAMOUS = 300
