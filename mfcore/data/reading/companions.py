@@ -1,0 +1,67 @@
+"""Telling by their names which files of a folder or a zip belong together."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from mfcore.data.reading.files import File
+from mfcore.errors import UserError
+
+# Each pattern is for a whole file or sheet name in lower case. Earlier ones are preferred.
+_ENDING = r"(\.(csv|tsv|txt|dat|xlsx|xls|ods|parquet))?(\.gz)?"
+NAMES = {
+    "ratings": [
+        r"u\.data",
+        rf"(ratings?|rates|평점){_ENDING}",
+        rf"[^.]*(rating|user_artists|interactions|평점)[^.]*{_ENDING}|.*\.inter",
+    ],
+    "items": [
+        r".*\.item",
+        rf"(bx[-_])?(movies|items|titles|films|books|artists|products|영화){_ENDING}",
+    ],
+    "users": [r".*\.user", rf"(bx[-_])?(users|people|customers|사용자){_ENDING}"],
+}
+_PROSE = re.compile(r"readme|licen[sc]e|checksum|\.(md|pdf|html?|pl|sh|py|docx?|png|jpe?g)$", re.I)
+
+
+def named_like(role: str, names: Iterable[str]) -> str | None:
+    names = sorted(names)
+    for pattern in NAMES[role]:
+        for name in names:
+            if re.fullmatch(pattern, PurePosixPath(name).name.lower()):
+                return name
+    return None
+
+
+def is_prose(name: str) -> bool:
+    return bool(_PROSE.search(PurePosixPath(name).name))
+
+
+def pick_member(file: File, role: str, chosen: str | None = None) -> File:
+    """The file itself or, of a zip, the member that is chosen, named for the role or largest."""
+    if file.form != "zip":
+        return file
+    tables = {name: size for name, size in file.members.items() if not is_prose(name)}
+    if not tables:
+        raise UserError("This zip holds no table. Use a zip with a CSV, text or Excel file in it.")
+    return file.inside(chosen or named_like(role, tables) or max(tables, key=tables.__getitem__))
+
+
+def companions(file: File) -> dict[str, File]:
+    """The titles ("items"), "users" and "test" files that lie beside a ratings file."""
+    beside = _neighbours(file)
+    found = {role: named_like(role, beside) for role in ("items", "users")}
+    found["test"] = re.sub(r"(?<![a-z])(base|train)(?![a-z])", "test", file.name)
+    return {role: beside[name] for role, name in found.items() if name in beside}
+
+
+def _neighbours(file: File) -> dict[str, File]:
+    if file.member is not None:
+        archive, folder = File(file.name, file.content), PurePosixPath(file.member).parent
+        members = [name for name in archive.members if PurePosixPath(name).parent == folder]
+        files = [archive.inside(name) for name in members]
+    elif isinstance(file.content, Path):
+        files = [File.of(path) for path in file.content.parent.iterdir() if path.is_file()]
+    else:
+        files = []
+    return {each.name: each for each in files if each.name != file.name}

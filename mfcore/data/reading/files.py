@@ -1,0 +1,123 @@
+"""A file's bytes, wherever they are: on disk, in an upload, in a zip or behind gzip."""
+
+import gzip
+import io
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from mfcore.data import limits
+from mfcore.data.reading.report import quoted
+from mfcore.errors import UserError
+
+_ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
+CHUNK_BYTES = 8 * 1024**2
+
+
+class Stream(NamedTuple):
+    unpacked: Any  # a binary file object
+    share_read: Callable[[], float]
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: Path | bytes
+    member: str | None = None  # set for a file inside the zip that `content` is
+
+    @classmethod
+    def of(cls, source: Any) -> "File":
+        """From a path or an open file, such as an upload."""
+        if isinstance(source, File):
+            return source
+        if isinstance(source, str | os.PathLike):
+            return cls(Path(source).name, Path(source).expanduser())
+        if not hasattr(source, "read"):
+            raise UserError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
+        content = source.getvalue() if hasattr(source, "getvalue") else source.read()
+        name = Path(str(getattr(source, "name", "the file"))).name
+        return cls(name, content.encode() if isinstance(content, str) else content)
+
+    def inside(self, member: str) -> "File":
+        if member not in self.members:
+            raise UserError(f"{quoted(self.name)} has no file {quoted(member)}. Pick another.")
+        return replace(self, name=PurePosixPath(member).name, member=member)
+
+    @cached_property
+    def form(self) -> str:
+        """One of zip, workbook, parquet and text, by content: extensions are often wrong."""
+        with self.open() as stream:
+            magic = stream.unpacked.read(4)
+            if magic == _ZIP and self.member is None:
+                names = zipfile.ZipFile(stream.unpacked).namelist()
+                return "zip" if _WORKBOOK_PARTS.isdisjoint(names) else "workbook"
+        return {_ZIP: "workbook", _OLD_EXCEL: "workbook", _PARQUET: "parquet"}.get(magic, "text")
+
+    @cached_property
+    def members(self) -> dict[str, int]:
+        """The size of each file in a zip, without the hidden ones that archivers add."""
+        if self.form != "zip":
+            return {}
+        with self.open() as stream:
+            entries = zipfile.ZipFile(stream.unpacked).infolist()
+        return {
+            entry.filename: entry.file_size
+            for entry in entries
+            if entry.file_size and not PurePosixPath(entry.filename).name.startswith(".")
+        }
+
+    def chunks(self) -> Iterator[tuple[bytes, float]]:
+        """The unpacked bytes in pieces, each with the share of the file read so far."""
+        size = 0
+        with self.open() as stream:
+            while chunk := stream.unpacked.read(CHUNK_BYTES):
+                size += len(chunk)
+                limits.check_unpacked(size)
+                yield chunk, stream.share_read()
+
+    @contextmanager
+    def open(self) -> Iterator[Stream]:
+        name = quoted(self.name)
+        try:
+            with ExitStack() as stack:
+                yield self._unpack(stack)
+        except (*_DAMAGE, NotImplementedError) as error:
+            raise UserError(
+                f"{name} can't be unpacked: it is damaged, cut short or packed in an unusual way. "
+                "Download or save it again."
+            ) from error
+        except FileNotFoundError:
+            raise UserError(f"There is no file {self.content!s}. Check the path.") from None
+        except IsADirectoryError:
+            raise UserError(f"{name} is a folder. Give the ratings file inside it.") from None
+        except OSError as error:
+            raise UserError(f"{name} can't be read: {error.strerror or error}.") from error
+
+    def _unpack(self, stack: ExitStack) -> Stream:
+        packed: Any = (
+            io.BytesIO(self.content)
+            if isinstance(self.content, bytes)
+            else stack.enter_context(self.content.open("rb"))
+        )
+        size = packed.seek(0, os.SEEK_END)
+        if self.member is not None:
+            archive = zipfile.ZipFile(packed)
+            entry = archive.getinfo(self.member)
+            if entry.flag_bits & 1:
+                raise UserError("This zip has a password. Unpack it, and use the file inside.")
+            packed, size = stack.enter_context(archive.open(entry)), entry.file_size
+        limits.check_unpacked(size)
+        packed.seek(0)
+        is_gzip = packed.read(2) == _GZIP
+        packed.seek(0)
+        unpacked = stack.enter_context(gzip.GzipFile(fileobj=packed)) if is_gzip else packed
+        return Stream(unpacked, lambda: packed.tell() / max(size, 1))

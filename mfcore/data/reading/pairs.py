@@ -1,0 +1,57 @@
+"""A list of user and item pairs to predict for."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mfcore.data.ratings import Ratings
+from mfcore.data.reading.choices import Choices
+from mfcore.data.reading.entries import row_entries
+from mfcore.data.reading.ids import number_ids, skip_rows_without_ids
+from mfcore.data.reading.names import meaning
+from mfcore.data.reading.opening import open_table
+from mfcore.data.reading.outline import Outline, find_outline
+from mfcore.data.reading.report import Report
+from mfcore.data.reading.roles import Roles, find_roles
+from mfcore.data.vocabulary import UNKNOWN
+from mfcore.errors import UserError
+
+
+class PairList(NamedTuple):
+    frame: pd.DataFrame  # columns user and item, as text
+    notes: list[str]
+
+
+def read_pairs(source: Any, known: Ratings | None = None) -> PairList:
+    """Pairs in the file's order, repeats included, from a path, an open file or a DataFrame.
+
+    The ids in `known` settle the order of columns whose names don't.
+    """
+    table, report = open_table(source, Choices()), Report()
+    outline = find_outline(table, None)
+    roles = find_roles(outline, Choices())._replace(rating=None, time=None)
+    if known is not None and meaning(outline.names[roles.user]) != "user":
+        swapped = roles._replace(user=roles.item, item=roles.user)
+        if _matches(outline, swapped, known) > 1.5 * _matches(outline, roles, known):
+            roles = swapped
+            report.notes.append("Took the items to come first, since that is how the ids match.")
+        is_header_data = outline.header and table.has_header is None
+        if is_header_data and _matches(replace(outline, body=[outline.header]), roles, known):
+            outline = find_outline(table, False)
+    entries = row_entries(table, outline, roles, report, lambda share: None)
+    skip_rows_without_ids(entries, (outline.names[roles.user], outline.names[roles.item]))
+    if not entries.kept.any():
+        raise UserError("No pairs were found. Each row needs a user and an item.")
+    columns = {}
+    for role, column in (("user", entries.users), ("item", entries.items)):
+        vocabulary, rows = number_ids(column, entries.kept, role, report.notes)
+        columns[role] = vocabulary.ids.take(rows)
+    return PairList(pd.DataFrame(columns), report.notes)
+
+
+def _matches(outline: Outline, roles: Roles, known: Ratings) -> int:
+    users = known.users.rows([row.cell(roles.user) for row in outline.body])
+    items = known.items.rows([row.cell(roles.item) for row in outline.body])
+    return int(np.count_nonzero(users != UNKNOWN) + np.count_nonzero(items != UNKNOWN))

@@ -1,0 +1,76 @@
+"""Leaving one rating for each pair, and only users and items with enough of them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mfcore.arrays import Array, Floats, Rows
+from mfcore.data.ratings import Kind
+from mfcore.data.reading.columns import mask
+from mfcore.data.reading.entries import Entries
+from mfcore.data.reading.report import counted, on_lines
+
+
+def pair_keys(user_rows: Rows, item_rows: Rows) -> Array:
+    """One number for each user and item pair."""
+    keys = user_rows.astype(np.int64)
+    keys <<= 32
+    keys |= item_rows
+    return keys
+
+
+def merge_repeats(entries: Entries, values: Floats, times: Array | None, kind: Kind) -> None:
+    """Keep each pair's latest entry, or its last one. Counts are added up into it, in place."""
+    repeated = _repeated_keys(entries)
+    if not len(repeated):
+        return
+    keys = pair_keys(entries.users.codes, entries.items.codes)
+    positions = np.flatnonzero(mask(pc.is_in(pa.array(keys), pa.array(repeated))) & entries.kept)
+    keys = keys[positions]
+    order = np.argsort(keys, kind="stable")
+    positions, keys = positions[order], keys[order]
+    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
+    candidates = positions
+    if times is not None:
+        moments = np.nan_to_num(times[positions], nan=-np.inf)
+        latest = np.repeat(np.maximum.reduceat(moments, starts), np.diff(starts, append=len(keys)))
+        candidates = np.where(moments == latest, positions, -1)
+    winners = np.maximum.reduceat(candidates, starts)
+    was_kept = entries.kept.copy()
+    entries.kept[positions] = False
+    entries.kept[winners] = True
+    if kind == Kind.COUNTS:
+        values[winners] = np.add.reduceat(values[positions], starts, dtype=np.float64)
+        rule = "their counts were added up"
+    else:
+        rule = f"the {'last' if times is None else 'latest'} rating was kept"
+    lines, contents, count = entries.listed(np.flatnonzero(was_kept & ~entries.kept))
+    entries.report.list_rows(f"repeats a user and item: {rule}", lines, contents, count)
+    entries.report.notes.append(
+        f"Merged {counted(count, entries.unit)} with a repeated user and item "
+        f"({on_lines(lines)}): {rule}."
+    )
+
+
+def _repeated_keys(entries: Entries) -> Array:
+    keys = pair_keys(entries.users.codes, entries.items.codes)
+    if not entries.kept.all():
+        keys = keys[entries.kept]
+    keys.sort()
+    return np.asarray(keys[1:][keys[1:] == keys[:-1]])
+
+
+def require_ratings(entries: Entries, least: int) -> None:
+    """Skip users and items with too few ratings, until all that are left have enough."""
+    if least <= 1:
+        return
+    positions = np.flatnonzero(entries.kept)
+    users, items = entries.users.codes[positions], entries.items.codes[positions]
+    while True:
+        enough = (np.bincount(users) >= least)[users] & (np.bincount(items) >= least)[items]
+        if enough.all():
+            break
+        positions, users, items = positions[enough], users[enough], items[enough]
+    too_few = np.ones_like(entries.kept)
+    too_few[positions] = False
+    entries.skip(too_few, f"the user or the item has fewer than {least} ratings")

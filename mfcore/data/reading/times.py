@@ -1,0 +1,162 @@
+"""Times as Unix seconds, from numbers in any usual unit and from dates in any usual spelling."""
+
+import re
+import warnings
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
+
+from mfcore.arrays import Array
+from mfcore.data.reading.choices import Question
+from mfcore.data.reading.columns import Coder, as_text
+from mfcore.data.reading.numbers import to_numbers
+from mfcore.data.reading.report import quoted
+
+_DAY = 86_400
+_SPREADSHEET_EPOCH = 25_569  # the serial number of 1 January 1970
+_FIRST, _LAST = -3e9, 8e9  # about the years 1875 and 2220
+_DATE = re.compile(
+    r"\d{4}\s?[-/.년年]\s?\d\d?\s?[-/.월月]\s?\d|\d\d?[-/.]\d\d?[-/.]\d\d"
+    r"|(\w+,? )?(\d\d?\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d\d|[a-z]{3,9}\.? \d\d?\w{0,2},? \d\d)",
+    re.IGNORECASE,
+)
+_DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]\d\d"
+_SPELLINGS = 8
+_ONE_BY_ONE = 20_000
+
+
+def looks_like_date(cell: str) -> bool:
+    return bool(_DATE.match(cell))
+
+
+class TimeColumn:
+    """Gathers times block by block. Most are distinct, so only unusual ones are kept as text."""
+
+    def __init__(self) -> None:
+        self._blocks: list[tuple[str, Array | int]] = []
+        self._texts = Coder()
+
+    def add(self, cells: pa.Array) -> None:
+        if pa.types.is_temporal(cells.type):
+            cells = as_text(cells)
+        for kind, convert in (("numbers", _plain_numbers), ("seconds", _iso_seconds)):
+            with suppress(pa.ArrowException):
+                convert(cells[:1])  # a cast that fails is slow, so try it on a little first
+                self._blocks.append((kind, convert(cells)))
+                return
+        self._texts.add(cells)
+        self._blocks.append(("texts", len(cells)))
+
+    def finish(self, day_first: bool | None, notes: list[str]) -> Array:
+        """Float seconds, NaN where there is no readable time."""
+        codes, texts = self._texts.finish()
+        written = _text_seconds(texts, day_first, notes)
+        blocks, self._blocks, done = self._blocks, [], 0
+        sizes = [block if isinstance(block, int) else len(block) for _, block in blocks]
+        seconds = np.empty(sum(sizes))
+        for start, end in pairwise(np.cumsum([0, *sizes])):
+            kind, block = blocks.pop(0)
+            if isinstance(block, int):
+                seconds[start:end] = written[codes[done : done + block]]
+                done += block
+            else:
+                seconds[start:end] = block if kind == "seconds" else _number_seconds(block, notes)
+        seconds[(seconds < _FIRST) | (seconds > _LAST)] = np.nan
+        return seconds
+
+
+def _plain_numbers(cells: pa.Array) -> Array:
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def _iso_seconds(cells: pa.Array) -> Array:
+    is_zoned = len(cells) and re.search(r":\d\d(\.\d+)?(Z|[+-][\d:]+)$", str(cells[0]))
+    moments = cells.cast(pa.timestamp("ns", "UTC" if is_zoned else None))
+    return _plain_numbers(pc.divide(moments.cast(pa.int64()), 10**9))
+
+
+def _number_seconds(numbers: Array, notes: list[str]) -> Array:
+    sample = numbers[:: len(numbers) // 1000 + 1]
+    sample = sample[np.isfinite(sample) & (sample > 0)]
+    typical = np.median(sample) if len(sample) else 0
+    for low, spelling in ((1.9e7, "%Y%m%d"), (1.9e13, "%Y%m%d%H%M%S")):
+        if low < typical < low * 1.11 and not np.isnan(_digits_seconds(sample, spelling)).any():
+            return _digits_seconds(numbers, spelling)
+    if len(sample) and sample.min() > 20_000 and sample.max() < 60_000:
+        if (note := "Read the times as a spreadsheet's day numbers.") not in notes:
+            notes.append(note)
+        return np.round((numbers - _SPREADSHEET_EPOCH) * _DAY)
+    per_second = next((unit for unit in (1e9, 1e6, 1e3) if typical > 1e8 * unit), None)
+    return numbers / per_second if per_second else numbers
+
+
+def _digits_seconds(numbers: Array, spelling: str) -> Array:
+    codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
+    return np.asarray(_parse(pd.Series([f"{each:.0f}" for each in distinct]), spelling)[codes])
+
+
+def _text_seconds(texts: pa.Array, day_first: bool | None, notes: list[str]) -> Array:
+    cells = texts.to_pandas().str.slice(0, 60)
+    is_number = cells.str.fullmatch(r"[0-9]+([.,][0-9]+)?([eE]\+?[0-9]+)?").to_numpy()
+    seconds = np.full(len(cells), np.nan)
+    seconds[is_number] = _number_seconds(to_numbers(texts.filter(is_number), "."), notes)
+    dates = cells[~is_number & cells.str.contains(r"[0-9].*[0-9].*[0-9]")]
+    dates = dates.str.replace(r"^(\d{4}) ?[.년年] ?(\d+) ?[.월月] ?(\d+)[.일日]?", r"\1-\2-\3", regex=True)
+    has_day_and_month = dates.str.match(_DAY_AND_MONTH)
+    if day_first is None:
+        day_first = _is_day_first(dates[has_day_and_month])
+    # Day-first must not reach dates that start with the year: pandas would swap those too.
+    for group, first in ((dates[has_day_and_month], day_first), (dates[~has_day_and_month], False)):
+        seconds[group.index] = _date_seconds(group, first)
+    return seconds
+
+
+def _date_seconds(dates: pd.Series, day_first: bool) -> Array:
+    """Parse in bulk, one spelling after another, and the few that are left one by one."""
+    seconds = np.full(len(dates), np.nan)
+    with warnings.catch_warnings(action="ignore"):
+        for _ in range(_SPELLINGS):
+            left = np.flatnonzero(np.isnan(seconds))
+            guesses = (guess_datetime_format(date, day_first) for date in dates.iloc[left[:20]])
+            if not (spelling := next(filter(None, guesses), None)):
+                break
+            seconds[left] = _parse(dates.iloc[left], spelling)
+        left = np.flatnonzero(np.isnan(seconds))
+        for start in range(0, len(left), _ONE_BY_ONE):
+            some = left[start : start + _ONE_BY_ONE]
+            seconds[some] = _parse(dates.iloc[some], "mixed", day_first)
+            if np.isnan(seconds[some]).all():
+                break
+    return seconds
+
+
+def _parse(dates: pd.Series, spelling: str, day_first: bool = False) -> Array:
+    try:
+        moments = pd.to_datetime(
+            dates, format=spelling, dayfirst=day_first, errors="coerce", utc=True
+        )
+    except (ValueError, OverflowError, re.error):
+        return np.full(len(dates), np.nan)
+    seconds = moments.dt.as_unit("s").astype("int64").to_numpy(float)
+    return np.where(moments.isna(), np.nan, seconds)
+
+
+def _is_day_first(dates: pd.Series) -> bool:
+    parts = dates.str.slice(0, 10).drop_duplicates().str.extract(_DAY_AND_MONTH)
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    days_first, days_second = (first > 12).sum(), (second > 12).sum()
+    if days_first != days_second:
+        return bool(days_first > days_second)
+    if (first == second).all() or (parts[1] == ".").all():  # nobody writes month.day.year
+        return True
+    example = dates[(first != second).idxmax()]
+    raise Question(
+        f"In the date {quoted(example)}, does the day or the month come first?",
+        "day_first",
+        {"The day comes first": True, "The month comes first": False},
+    )

@@ -1,0 +1,69 @@
+"""Reading a ratings file together with the files that go with it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from mfcore.data.ratings import Ratings
+from mfcore.data.reading.choices import Choices
+from mfcore.data.reading.companions import companions
+from mfcore.data.reading.holdout import with_test_file
+from mfcore.data.reading.people import with_people
+from mfcore.data.reading.reader import Reader
+from mfcore.data.reading.report import Report
+from mfcore.data.reading.side_files import read_side_file
+from mfcore.data.reading.titles import with_titles
+from mfcore.errors import UserError
+
+# In the order of reading: a test file brings ids that the other two may describe.
+SIDE_FILES = {"test": "Test file", "items": "Titles file", "users": "Users file"}
+
+
+def read_ratings(
+    source: Any, users: Any = None, items: Any = None, *, beside: bool = False, **choices: Any
+) -> Ratings:
+    """Read ratings from a path, an open file or a DataFrame.
+
+    `users` and `items` are a users file and a titles file, in any of the same forms. With
+    `beside`, those in the same folder or zip are picked up. The other keywords are the fields
+    of `Choices`, each of which overrides a guess. What was assumed, skipped or merged is in
+    the result's `notes`.
+    """
+    keywords = [each.name for each in fields(Choices)]
+    if unknown := sorted(set(choices) - set(keywords)):
+        raise UserError(f"read_ratings has no keyword {unknown[0]}. It has {', '.join(keywords)}.")
+    reader = Reader(source, Choices(**choices))
+    ratings = reader.read()
+    found = companions(reader.file) if beside and reader.file else {}
+    found.pop("test", None)  # whoever fits these ratings would learn from it
+    given = {role: each for role, each in (("users", users), ("items", items)) if each is not None}
+    return add_side_files(ratings, reader, found | given, optional=found.keys() - given.keys())
+
+
+def add_side_files(
+    ratings: Ratings, reader: Reader, sources: Mapping[str, Any], optional: Collection[str] = ()
+) -> Ratings:
+    """An optional file, which nobody asked for, is passed over with a note if it doesn't fit."""
+    for role, name in SIDE_FILES.items():
+        if role not in sources:
+            continue
+        try:
+            ratings, report = _add(ratings, reader, role, sources[role])
+        except UserError as error:
+            if role not in optional:
+                raise UserError(f"The {name.lower()} can't be used. {error}") from error
+            report = Report([f"{sources[role].name} was not used. {error}"])
+        reader.report.include(report, name)
+    return ratings
+
+
+def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Ratings, Report]:
+    if role == "test":
+        settled = {"kind": ratings.kind.value, "not_rated": reader.placeholders, "min_ratings": 1}
+        test = Reader(source, replace(reader.choices, member=None, sheet=None, **settled))
+        return with_test_file(ratings, test.read()), test.report
+    report, choices = Report(), Choices(encoding=reader.choices.encoding)
+    if role == "items":
+        side = read_side_file(source, "item", ratings.items, choices, report)
+        return with_titles(ratings, side), report
+    return with_people(ratings, read_side_file(source, "user", ratings.users, choices, report)), report
