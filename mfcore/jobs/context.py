@@ -1,0 +1,71 @@
+"""What a task is given in the worker. A task is `def task(context, **arguments) -> result`."""
+
+import threading
+import time
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any
+
+from mfcore.data.splits import Parts, Split
+from mfcore.store.home import Store
+
+Task = Callable[..., Any]
+_REPORT_SECONDS = 0.05
+
+
+class Lane(StrEnum):
+    """Each lane has one worker, so that a long fit never holds up a file."""
+
+    TRAINING = "training"
+    SIDE = "side"
+
+
+class StoppedError(Exception):
+    """Ends a task that has nothing to keep when it is stopped."""
+
+
+def task_name(task: Task) -> str:
+    return f"{task.__module__}:{task.__name__}"
+
+
+class JobContext:
+    def __init__(self, store: Store, job_id: int, server: str, closing: threading.Event) -> None:
+        self.store, self.job_id = store, job_id
+        self._server, self._closing = server, closing
+        self._reported = self._asked = 0.0
+        self._stop = False
+
+    def report(self, fraction: float, text: str, **details: Any) -> None:
+        """Tell the pages how far the work is. Cheap to call often: most calls are dropped."""
+        if time.monotonic() - self._reported >= _REPORT_SECONDS:
+            self.report_now(fraction, text, **details)
+            self._reported = time.monotonic()
+
+    def report_now(self, fraction: float, text: str, **details: Any) -> None:
+        self.store.jobs.report(self.job_id, {"fraction": fraction, "text": text, **details})
+
+    def should_stop(self) -> bool:
+        """Cheap to call often, from any thread."""
+        if not self._stop and time.monotonic() - self._asked >= _REPORT_SECONDS:
+            self._asked = time.monotonic()
+            self._stop = self._closing.is_set() or self.store.jobs.stop_requested(self.job_id)
+        return self._stop
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the task has been told to stop."""
+        return self._stop
+
+    def step(self, fraction: float, text: str) -> None:
+        """Report, and give up here if a stop was requested."""
+        self.report(fraction, text)
+        if self.should_stop():
+            raise StoppedError
+
+    def parts(self, dataset_id: str, split: Split) -> Parts:
+        datasets = self.store.datasets
+        return datasets.parts(dataset_id, datasets.ratings(dataset_id), split)
+
+    def submit(self, task: Task, lane: Lane, **arguments: Any) -> int:
+        """Queue follow-up work."""
+        return self.store.jobs.add(task_name(task), arguments, lane, self._server)

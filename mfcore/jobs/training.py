@@ -1,0 +1,100 @@
+"""Training as a job: starting and continuing runs, and the tasks that do the work."""
+
+import time
+from dataclasses import replace
+
+from mfcore.data.splits import Split
+from mfcore.evaluation.scores import Scorer
+from mfcore.fitting.judges import Epoch
+from mfcore.fitting.loop import DivergedError, Training
+from mfcore.jobs.context import JobContext, Lane
+from mfcore.jobs.supervisor import Supervisor
+from mfcore.model.config import Config
+
+_CHECKPOINT_SECONDS = 2.0
+_CHECKPOINT_TIME_SHARE = 0.1
+
+
+def start_run(
+    supervisor: Supervisor, dataset_id: str, config: Config, split: Split, name: str = ""
+) -> int:
+    """Queue a run and return its id. A second click finds the run of the first."""
+    store = supervisor.store
+    with store.database.transaction():
+        for run in store.runs.all(dataset_id):
+            if run.state.active and (run.config, run.split) == (config, split):
+                return run.id
+        run_id = store.runs.add(dataset_id, config, split, name)
+        store.runs.assign(run_id, supervisor.submit(train, Lane.TRAINING, run_id=run_id), config)
+    return run_id
+
+
+def continue_run(supervisor: Supervisor, run_id: int, more_epochs: int) -> None:
+    store = supervisor.store
+    with store.database.transaction():
+        run = store.runs.get(run_id)
+        if not run.state.active:
+            done = run.last_epoch.number if run.last_epoch else 0
+            config = replace(run.config, epochs=done + more_epochs)
+            store.runs.assign(
+                run_id, supervisor.submit(train, Lane.TRAINING, run_id=run_id), config
+            )
+
+
+def train(context: JobContext, run_id: int) -> None:
+    runs = context.store.runs
+    run = runs.get(run_id)
+    context.report_now(0.0, "Preparing the ratings")
+    parts = context.parts(run.dataset_id, run.split)
+    context.store.datasets.keep_parts(run.dataset_id, parts, run.split)
+    resume = runs.checkpoint(run, parts) if run.checkpoint else None
+    training = Training(parts.train, run.config, parts.validation, resume)
+    scorer = Scorer(parts)
+    first = len(training.history)
+    next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
+
+    def save() -> None:
+        checkpoint = training.checkpoint()
+        runs.save(run_id, checkpoint, scorer.score(checkpoint.model))
+
+    def on_epoch(epoch: Epoch) -> None:
+        nonlocal next_checkpoint
+        context.report(
+            epoch.number / run.config.epochs,
+            _progress_text(training.history[first:], run.config.epochs),
+            history=[vars(epoch) for epoch in training.history],
+            guides=scorer.guides,
+        )
+        if (started := time.monotonic()) >= next_checkpoint and epoch.number < run.config.epochs:
+            save()
+            pause = (time.monotonic() - started) / _CHECKPOINT_TIME_SHARE
+            next_checkpoint = time.monotonic() + max(_CHECKPOINT_SECONDS, pause)
+
+    try:
+        training.run(on_epoch, context.should_stop)
+    except DivergedError:
+        runs.mark_diverged(run_id, training.history)
+        raise
+    if len(training.history) > first:
+        save()
+        context.submit(prepare_ranking, Lane.SIDE, run_id=run_id)
+
+
+def prepare_ranking(context: JobContext, run_id: int) -> None:
+    runs = context.store.runs
+    run = runs.get(run_id)
+    if not runs.has_ranking(run):
+        context.report_now(0.1, "Learning what people pick")
+        model = runs.model(run, context.parts(run.dataset_id, run.split))
+        runs.save_ranking(run, model.prepare_ranking())
+
+
+def _progress_text(epochs: list[Epoch], total: int) -> str:
+    text = f"Epoch {epochs[-1].number} of {total}"
+    if len(epochs) == 1:  # the first one's time includes setting up
+        return text
+    pace = (epochs[-1].seconds - epochs[0].seconds) / (len(epochs) - 1)
+    left = pace * (total - epochs[-1].number)
+    return f"{text}, about " + (
+        f"{left / 60:.0f} min left" if left > 90 else f"{left + 0.5:.0f} s left"
+    )

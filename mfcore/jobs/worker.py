@@ -1,0 +1,81 @@
+"""The worker process: `python -m mfcore.jobs.worker HOME LANE SERVER`.
+
+It reads a job's id from its input, does the job, and answers with an empty line. When its
+input closes, the server is gone, and so the worker saves what it has and ends.
+"""
+
+import gc
+import logging
+import os
+import queue
+import sys
+import threading
+import time
+from importlib import import_module
+from pathlib import Path
+
+from mfcore.errors import UserError
+from mfcore.jobs.context import JobContext, Lane, StoppedError
+from mfcore.jobs.warming import WARM_UPS
+from mfcore.store.home import Store
+from mfcore.store.jobs import SHUT_DOWN, State
+
+GRACE_SECONDS = 3.0
+
+
+def main(home: str, lane: str, server: str) -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print is no answer
+    job_ids: queue.Queue[int | None] = queue.Queue()
+    closing = threading.Event()
+    threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
+    store = Store(Path(home))
+    warm_ups = list(WARM_UPS[Lane(lane)])
+    while not closing.is_set():
+        if warm_ups and job_ids.empty():
+            warm_ups.pop(0)()
+            gc.collect()
+            gc.freeze()  # what is loaded stays, so later collections need not look at it
+        elif (job_id := job_ids.get()) is not None:
+            _do(store, JobContext(store, job_id, server, closing), closing)
+            gc.collect()
+            if not closing.is_set():
+                answers.write(b"\n")
+    store.database.close()
+    os._exit(0)  # TensorFlow's own shutdown takes seconds
+
+
+def _listen(job_ids: "queue.Queue[int | None]", closing: threading.Event) -> None:
+    for line in sys.stdin.buffer:
+        job_ids.put(int(line))
+    closing.set()
+    job_ids.put(None)
+    time.sleep(GRACE_SECONDS)
+    os._exit(0)
+
+
+def _do(store: Store, context: JobContext, closing: threading.Event) -> None:
+    if not store.jobs.begin(context.job_id):
+        return
+    job = store.jobs.get(context.job_id)
+    state, message, result = State.FAILED, "", None
+    try:
+        module, function = job.task.split(":")
+        result = getattr(import_module(module), function)(context, **job.arguments)
+        state = State.STOPPED if context.was_stopped else State.FINISHED
+    except StoppedError:
+        state = State.STOPPED
+    except UserError as error:
+        message = str(error)
+    except MemoryError:
+        message = "The computer ran out of memory. Close other programs, or use less data."
+    except Exception:
+        logging.exception("Job %s failed", job.task)
+        message = "This failed through a fault in MF Studio. The terminal shows the details."
+    if state is State.STOPPED and closing.is_set():
+        state, message = State.INTERRUPTED, SHUT_DOWN
+    store.jobs.end(job.id, state, message, result)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
