@@ -1,0 +1,104 @@
+"""Learning curves: error against epoch."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import plotly.graph_objects as go
+
+from mfcore.charts.theme import MUTED, TRAIN, VALIDATION, chart_text, figure
+from mfcore.fitting.judges import Epoch, best_epoch
+
+_CURVES = {
+    "train_rmse": ("Train", TRAIN),
+    "validation_rmse": ("Validation", VALIDATION),
+    "validation_ndcg": ("Validation", VALIDATION),
+}
+_GUIDES = {"validation_average_rmse": "Guess the average", "validation_biases_rmse": "Biases only"}
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """An earlier fit, drawn faintly for comparison."""
+
+    name: str = ""
+    history: list[Epoch] = field(default_factory=list)
+
+
+def curve_points(history: list[Epoch]) -> dict[str, tuple[list[int], list[float]]]:
+    """For each score that the epochs have, their numbers and that score."""
+    return {
+        score: ([epoch.number for epoch in scored], [getattr(epoch, score) for epoch in scored])
+        for score in _CURVES
+        if (scored := [epoch for epoch in history if getattr(epoch, score) is not None])
+    }
+
+
+def learning_curves(
+    history: list[Epoch], epochs: int, guides: dict[str, Any], ghost: Ghost | None = None
+) -> go.Figure:
+    """`guides` has the baselines under their names in `Scores`. The axis runs to `epochs`."""
+    points = curve_points(history)
+    traces: list[dict[str, Any]] = []
+    for score, (x, y) in points.items():
+        name, colour = _CURVES[score]
+        mode = "lines+markers" if epochs <= 60 or len(x) == 1 else "lines"
+        line = {"color": colour, "width": 2.5}
+        traces.append({"x": x, "y": y, "name": name, "mode": mode, "line": line})
+    if history and (best := best_epoch(history)).loss is not None:
+        traces.append(_best_marker(best))
+    if ghost:
+        traces += _ghost_traces(ghost)
+    levels = {name: guides[key] for key, name in _GUIDES.items() if guides.get(key) is not None}
+    is_ranking = "validation_ndcg" in points
+    return figure(
+        traces,
+        "Epoch",
+        "nDCG@10 (higher is better)" if is_ranking else "RMSE (lower is better)",
+        height=370,
+        hovermode="x unified",
+        showlegend=True,
+        xaxis={"range": [0.5, epochs + 0.5], "dtick": 1 if epochs <= 10 else None},
+        yaxis={"hoverformat": ".4f"},
+        shapes=[_guide_line(name, level) for name, level in levels.items()],
+    )
+
+
+def _best_marker(best: Epoch) -> dict[str, Any]:
+    return {
+        "x": [best.number],
+        "y": [abs(best.loss or 0.0)],
+        "name": f"Best epoch ({best.number})",
+        "mode": "markers",
+        "marker": {"symbol": "star", "size": 16, "color": VALIDATION},
+        "hoverinfo": "skip",
+    }
+
+
+def _ghost_traces(ghost: Ghost) -> list[dict[str, Any]]:
+    return [
+        {
+            "x": x,
+            "y": y,
+            "name": chart_text(ghost.name),
+            "mode": "lines",
+            "line": {"color": _CURVES[score][1], "dash": "dot", "width": 2},
+            "opacity": 0.4,
+            "legendgroup": "ghost",
+            "showlegend": score != "train_rmse",
+            "hoverinfo": "skip",
+        }
+        for score, (x, y) in curve_points(ghost.history).items()
+    ]
+
+
+def _guide_line(name: str, level: float) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": level,
+        "y1": level,
+        "line": {"color": MUTED, "dash": "dash", "width": 1},
+        "label": {"text": name, "textposition": "end", "yanchor": "bottom", "font": {"size": 12}},
+    }

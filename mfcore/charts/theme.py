@@ -1,0 +1,38 @@
+"""The one look of all charts. The colours suit colour-blind readers, on light and dark."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+TRAIN = "#2f80d0"
+VALIDATION = "#e07b00"
+ACCENT = "#009e73"
+MUTED = "#858d99"
+CATEGORIES = [
+    *("#2f80d0", "#e07b00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#d5452b", "#b8a400", "#8e6bd6", "#8c6d4f", "#00a8b5"),
+]
+SEQUENTIAL = "Viridis"
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+
+
+def chart_text(text: object) -> str:
+    """Users' text, safe for Plotly, which renders some HTML and expands %{…}."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def figure(traces: list[Any], x_title: str, y_title: str, **layout: Any) -> go.Figure:
+    """Traces may be plain dicts. `layout` is merged over the shared settings."""
+    drawn = go.Figure(
+        traces,
+        {
+            "height": 340,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "colorway": CATEGORIES,
+            "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
+            "xaxis": {"title": {"text": x_title}, "automargin": True},
+            "yaxis": {"title": {"text": y_title}, "automargin": True},
+        },
+    )
+    return drawn.update_layout(layout)

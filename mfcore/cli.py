@@ -1,0 +1,41 @@
+"""The `mf-studio` command."""
+
+import argparse
+import os
+from pathlib import Path
+
+from streamlit.web import cli as streamlit_cli
+
+from mfcore.ui.access import SHARE_VARIABLE
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="mf-studio", description="Open the MF Studio dashboard.")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    parser.add_argument("--no-browser", action="store_true", help="don't open a browser tab")
+    parser.add_argument(
+        "--share",
+        nargs="?",
+        const="0.0.0.0",
+        metavar="ADDRESS",
+        help="serve the network, or only ADDRESS, behind two secret links",
+    )
+    arguments = parser.parse_args()
+
+    flags = [f"--server.port={arguments.port}"] if arguments.port is not None else []
+    flags += ["--server.headless=true"] if arguments.no_browser else []
+    flags += [f"--server.address={arguments.share or '127.0.0.1'}"]
+    if arguments.share:
+        os.environ[SHARE_VARIABLE] = "1"
+    streamlit_cli.main(["run", str(_app_script()), *flags], prog_name="streamlit")
+
+
+def _app_script() -> Path:
+    """A wheel carries the app and its settings; an editable install uses the checkout's."""
+    package = Path(__file__).parent
+    packaged = package / "site" / "app.py"
+    return packaged if packaged.exists() else package.parent / "app.py"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+"""The Predictions page: everything about one user."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mfcore.data.ratings import Kind, Ratings
+from mfcore.evaluation.user_tables import every_item, predictions, rated_by
+from mfcore.evaluation.wording import counted, rating_unit
+from mfcore.export.tables import csv_bytes
+from mfcore.fitting.model import Model
+from mfcore.store.runs import Run
+from mfcore.ui import picks, studio
+from mfcore.ui.access import can_edit
+from mfcore.ui.text import plain
+from mfcore.ui.widgets import matching, pick_item, pick_user
+
+
+@dataclass(frozen=True)
+class _Subject:
+    run: Run
+    model: Model
+    ratings: Ratings
+    user: str
+    row: int
+    rated: pd.DataFrame
+
+    @property
+    def has_stars(self) -> bool:
+        return self.ratings.kind is Kind.RATINGS
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        return self.rated[self.rated["part"] != "train"]
+
+
+@st.fragment
+def show(run: Run) -> None:
+    parts, model = studio.parts(run.dataset_id, run.split), studio.model(run)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        user = pick_user(parts.ratings)
+        row = parts.ratings.users.row(user)
+        subject = _Subject(run, model, parts.ratings, user, row, rated_by(model, parts, row))
+        st.markdown(plain(_introduction(subject)), width="stretch")
+    views = {
+        "Top picks": lambda subject: picks.show(subject.run, subject.user),
+        "Predicted and actual": _show_held_out,
+        "What they rated" if subject.has_stars else "What they picked": _show_rated,
+        "Every item": _show_every_item,
+        "Look one up": _show_look_up,
+    }
+    tabs = st.tabs(list(views), key="view", on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(subject)
+
+
+def _introduction(subject: _Subject) -> str:
+    rated, held_out = subject.rated, subject.held_out
+    if rated.empty:
+        return f"There is no user {subject.user} here, so this is what a newcomer would be shown."
+    if not subject.has_stars:
+        return f"User {subject.user} picked {counted(len(rated), 'item')}."
+    unit = rating_unit(subject.ratings.scale)
+    text = f"User {subject.user} rated {counted(len(rated), 'item')}, "
+    text += f"giving {rated['actual'].mean():.1f} {unit} on average."
+    if held_out.empty:
+        return text
+    miss = (held_out["predicted"] - held_out["actual"]).abs().mean()
+    return f"{text} On the {len(held_out):,} hidden from it, the model is off by {miss:.2f}."
+
+
+def _show_held_out(subject: _Subject) -> None:
+    if subject.held_out.empty:
+        st.info("None of this user's ratings were held out of training. Try another user.")
+        return
+    st.caption("The model never learned from these, so they show how well it knows this user.")
+    _show_table(subject, subject.held_out, "held-out")
+
+
+def _show_rated(subject: _Subject) -> None:
+    st.caption("Predictions for the train part flatter the model: it has seen those answers.")
+    _show_table(subject, subject.rated, "rated")
+
+
+def _show_every_item(subject: _Subject) -> None:
+    table = every_item(subject.model, subject.rated, subject.row)
+    query = st.text_input("Search titles", type="search", live=True, width=360)
+    if query:
+        table = table[matching(pd.Index(table["title"]), query) | (table["item"] == query.strip())]
+    st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
+    _show_table(subject, table, "predictions")
+
+
+def _show_look_up(subject: _Subject) -> None:
+    item_row = pick_item(subject.ratings, "Item", "looked-up item")
+    if item_row is None:
+        return
+    found = predictions(subject.model, subject.row, np.array([item_row])).iloc[0]
+    answer = f"{found['predicted']:.1f}" if subject.has_stars else f"{found['predicted']:.0%}"
+    if "low" in found:
+        answer += (
+            f", likely {round(float(found['low']), 1):g} to {round(float(found['high']), 1):g}"
+        )
+    actual = subject.rated["actual"].get(item_row)
+    with st.container(horizontal=True):
+        st.metric(
+            "Predicted rating" if subject.has_stars else "Match",
+            answer,
+            help="Four in five true ratings fall within the range." if "low" in found else None,
+            border=True,
+        )
+        st.metric(
+            "Their own rating" if subject.has_stars else "Their count",
+            "None yet" if actual is None else f"{actual:g}",
+            border=True,
+        )
+
+
+def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
+    st.dataframe(
+        table,
+        hide_index=True,
+        height=min(390, 37 + 35 * max(len(table), 1)),
+        column_config=_columns(subject),
+        placeholder="",
+        lazy=len(table) > 5_000,
+        alt=f"Predictions for user {subject.user}",
+    )
+    if can_edit():
+        st.download_button(
+            "Download as CSV",
+            lambda: csv_bytes(table.assign(user=subject.user)[["user", *table.columns]]),
+            f"{name}.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+
+
+def _columns(subject: _Subject) -> dict[str, Any]:
+    config = st.column_config
+    low, high = subject.ratings.scale if subject.has_stars else (0, 1)
+    range_help = "Four in five true ratings fall between these two."
+    return {
+        "item": config.TextColumn("Id") if subject.ratings.item_table is not None else None,
+        "title": config.TextColumn("Item", width="large"),
+        "actual": config.NumberColumn("Their rating" if subject.has_stars else "Their count"),
+        "predicted": config.ProgressColumn(
+            "Predicted" if subject.has_stars else "Match",
+            format="%.2f",
+            min_value=float(low),
+            max_value=float(high if high > low else low + 1),
+        ),
+        "low": config.NumberColumn("Likely from", format="%.1f", help=range_help),
+        "high": config.NumberColumn("to", format="%.1f", help=range_help),
+        "part": config.TextColumn("Part", help="Which part of the split the rating is in."),
+    }

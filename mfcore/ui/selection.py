@@ -1,0 +1,124 @@
+"""The data set, run and user that one visitor is looking at. The address bar names all three."""
+
+from typing import Any
+
+import streamlit as st
+
+from mfcore.evaluation.wording import run_settings
+from mfcore.store.datasets import Dataset
+from mfcore.store.runs import Run
+from mfcore.ui import studio
+from mfcore.ui.text import plain
+
+_NAMES = ("data", "run", "user")
+
+
+def _chosen() -> dict[str, str]:
+    # Not bound widgets: those put labels in the address, and a link must outlive a renaming.
+    if "chosen" not in st.session_state:
+        st.session_state.chosen = {n: st.query_params[n] for n in _NAMES if n in st.query_params}
+    return st.session_state.chosen
+
+
+def select_dataset(dataset_id: str) -> None:
+    """Also moves to that data set's newest run."""
+    if _chosen().get("data") != dataset_id:
+        st.session_state.chosen = {"data": dataset_id}
+
+
+def select_run(run_id: int) -> None:
+    select_dataset(studio.store().runs.get(run_id).dataset_id)
+    _chosen()["run"] = str(run_id)
+
+
+def select_user(user: str) -> None:
+    _chosen()["user"] = user
+    _write_address()
+
+
+def chosen_user() -> str | None:
+    return _chosen().get("user")
+
+
+def current_dataset() -> Dataset:
+    """The chosen one; at first, the one that was last added or trained on, or else the demo."""
+    store = studio.store()
+    datasets = {dataset.id: dataset for dataset in store.datasets.all()}
+    if _chosen().get("data") not in datasets:
+        if _chosen().pop("data", None):
+            st.toast("That data set has been deleted, so another is shown.")
+        if run := _chosen_run():
+            _chosen()["data"] = run.dataset_id
+        else:
+            datasets = datasets or {studio.DEMO_ID: studio.demo()}
+            uses = [(dataset.created, dataset.id) for dataset in datasets.values()]
+            uses += [(run.created, run.dataset_id) for run in store.runs.all()[:1]]
+            _chosen()["data"] = max(uses)[1]
+    return datasets[_chosen()["data"]]
+
+
+def current_run() -> Run | None:
+    """The chosen run of the current data set, or else its newest."""
+    dataset = current_dataset()
+    run = _chosen_run()
+    if run is None or run.dataset_id != dataset.id:
+        if _chosen().pop("run", None):
+            st.toast("That run has been deleted.")
+        run = next(iter(studio.store().runs.all(dataset.id)), None)
+        if run:
+            _chosen()["run"] = str(run.id)
+    return run
+
+
+def sidebar_pickers() -> None:
+    store, dataset, run = studio.store(), current_dataset(), current_run()
+    _write_address()
+    names = {dataset.id: dataset.name for dataset in store.datasets.all()}
+    _picker("Data set", names, dataset.id, select_dataset)
+    if run:
+        runs = store.runs.all(dataset.id)
+        labels = {run.id: f"{run.label} · {run_settings(run.config, brief=True)}" for run in runs}
+        _picker("Run", labels, run.id, select_run)
+
+
+def run_caption(run: Run) -> None:
+    """Says which run a page is about, for when the sidebar is closed."""
+    dataset = studio.store().datasets.get(run.dataset_id)
+    st.caption(plain(f"{run.label} on {dataset.name} · {run_settings(run.config)}"))
+
+
+def _picker(label: str, labels: dict[Any, str], current: Any, choose: Any) -> None:
+    key = f"{label} picker"
+    st.session_state[key] = current
+    st.sidebar.selectbox(
+        label,
+        labels,
+        format_func=_distinct(labels).__getitem__,
+        key=key,
+        on_change=lambda: choose(st.session_state[key]),
+    )
+
+
+def _distinct(labels: dict[Any, str]) -> dict[Any, str]:
+    """A select box tells its options apart by their labels."""
+    seen: dict[str, int] = {}
+    distinct = {}
+    for option, label in reversed(labels.items()):
+        seen[label] = seen.get(label, 0) + 1
+        distinct[option] = label if seen[label] == 1 else f"{label} ({seen[label]})"
+    return distinct
+
+
+def _chosen_run() -> Run | None:
+    run_id = _chosen().get("run", "")
+    return (
+        studio.store().runs.find(int(run_id)) if run_id.isdecimal() and len(run_id) < 18 else None
+    )
+
+
+def _write_address() -> None:
+    wanted = _chosen()
+    if any(st.query_params.get(name) != wanted.get(name) for name in _NAMES):
+        for name in set(_NAMES) - set(wanted):
+            st.query_params.pop(name, None)
+        st.query_params.update(wanted)

@@ -1,0 +1,105 @@
+"""What all visitors share: the store, the workers, and what is held in memory."""
+
+import tempfile
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from mfcore.data.demo import DEMO_NAME, generate_demo
+from mfcore.data.ratings import Ratings
+from mfcore.data.splits import Parts, Split
+from mfcore.fitting.model import Model
+from mfcore.jobs.supervisor import Supervisor
+from mfcore.store.datasets import Dataset
+from mfcore.store.files import StoreError, cannot_write
+from mfcore.store.home import Store, default_home
+from mfcore.store.runs import Run
+
+DEMO_ID = "demo"
+_opening = threading.Lock()
+
+
+@dataclass(frozen=True)
+class _Studio:
+    supervisor: Supervisor
+    trouble: str = ""  # why the user's own store is not fully in use
+    stand_in: tempfile.TemporaryDirectory[str] | None = None
+
+
+@cache
+def _open() -> _Studio:
+    try:
+        own = _started(default_home())
+    except StoreError as error:
+        stand_in = tempfile.TemporaryDirectory(prefix="mf-studio-", ignore_cleanup_errors=True)
+        trouble = f"{error} Until then you are working in a temporary store, lost on exit."
+        return _Studio(_started(Path(stand_in.name)), trouble, stand_in)
+    if own.store.database.read_only:
+        return _Studio(
+            own,
+            f"The store in {own.store.home} is read-only. You can browse it, but to save "
+            "anything new, make it writable or set MF_STUDIO_HOME to another folder.",
+        )
+    return _Studio(own)
+
+
+def _started(home: Path) -> Supervisor:
+    started = Supervisor(Store(home))
+    try:
+        started.start()
+    except OSError as error:
+        raise cannot_write(error.strerror) from error
+    return started
+
+
+def _studio() -> _Studio:
+    with _opening:
+        return _open()
+
+
+def supervisor() -> Supervisor:
+    return _studio().supervisor
+
+
+def store() -> Store:
+    return supervisor().store
+
+
+def store_trouble() -> str:
+    return _studio().trouble
+
+
+def demo() -> Dataset:
+    """The built-in demo, generated and stored if it isn't there."""
+    datasets = store().datasets
+    with _opening:
+        stored = next((dataset for dataset in datasets.all() if dataset.id == DEMO_ID), None)
+        return stored or datasets.add(generate_demo(), DEMO_NAME, {"source": "demo"}, DEMO_ID)
+
+
+@st.cache_resource(max_entries=3, show_spinner="Opening the ratings")
+def ratings(dataset_id: str) -> Ratings:
+    return store().datasets.ratings(dataset_id)
+
+
+@st.cache_resource(max_entries=3, show_spinner="Splitting the ratings")
+def parts(dataset_id: str, split: Split) -> Parts:
+    return store().datasets.parts(dataset_id, ratings(dataset_id), split)
+
+
+def model(run: Run) -> Model:
+    """The run's model, shared between visitors: don't change it."""
+    return _model(run_key(run), store().runs.has_ranking(run), run)
+
+
+def run_key(run: Run) -> str:
+    """Changes whenever the run's model does: the key for anything cached from it."""
+    return f"{run.id}-{run.checkpoint}"
+
+
+@st.cache_resource(max_entries=4, show_spinner="Opening the model")
+def _model(key: str, with_ranking: bool, _run: Run) -> Model:
+    return store().runs.model(_run, parts(_run.dataset_id, _run.split))

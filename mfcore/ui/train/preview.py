@@ -1,0 +1,65 @@
+"""Instant previews: fits quick enough to redo, in the server, whenever a slider is released."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from mfcore.charts.curves import Ghost
+from mfcore.data.ratings import Kind
+from mfcore.data.splits import Split
+from mfcore.evaluation.scores import Scorer, Scores
+from mfcore.fitting.judges import Epoch
+from mfcore.fitting.loop import DivergedError, Training
+from mfcore.model.config import Config
+from mfcore.store.datasets import Dataset
+from mfcore.store.runs import Run
+from mfcore.ui import settings, studio
+from mfcore.ui.access import can_edit
+
+# Ratings × epochs × K that two cores get through in about a third of a second.
+_MOST_WORK = 1.5e9
+
+
+@dataclass(frozen=True)
+class Preview:
+    history: list[Epoch]
+    scores: Scores | None  # None if it diverged
+
+
+def is_wanted(dataset: Dataset, config: Config, run: Run | None) -> bool:
+    """From a slider's move until a run is started or picked."""
+    run_id = run and run.id
+    if settings.take_change() or run is None:
+        st.session_state["previewing over"] = dataset.id, run_id
+    rows = dataset.rating_count + dataset.user_count + dataset.item_count
+    return (
+        st.session_state.get("previewing over") == (dataset.id, run_id)
+        and not (run and run.state.active)
+        and config.method == "sgd"
+        and dataset.kind is Kind.RATINGS
+        and rows * config.epochs * max(config.k, 32) <= _MOST_WORK
+        and can_edit()
+    )
+
+
+def latest(dataset: Dataset, config: Config, split: Split) -> tuple[Preview, Ghost | None]:
+    """The preview for these settings, and this visitor's one before it."""
+    key = dataset.id, config, split
+    shown = st.session_state.setdefault("previews", {})
+    if key not in shown:
+        shown = {earlier: shown[earlier] for earlier in list(shown)[-1:] if earlier[0] == key[0]}
+    shown[key] = shown.pop(key, None) or _fit(dataset.id, config, split)
+    st.session_state["previews"] = shown
+    before, *after = shown.values()
+    return shown[key], Ghost("Previous settings", before.history) if after else None
+
+
+def _fit(dataset_id: str, config: Config, split: Split) -> Preview:
+    parts = studio.parts(dataset_id, split)
+    training = Training(parts.train, config, parts.validation)
+    try:
+        training.run(on_epoch=lambda epoch: None)
+    except DivergedError:
+        return Preview(training.history, None)
+    # Sliders are a way of tuning, so a preview must not show the test score.
+    return Preview(training.history, Scorer(parts, use_test=False).score(training.model()))

@@ -1,0 +1,159 @@
+"""The Train page's right side: live curves, then the verdict."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mfcore.charts.curves import Ghost, learning_curves
+from mfcore.data.ratings import Kind
+from mfcore.data.splits import Split
+from mfcore.evaluation.scores import Scores
+from mfcore.evaluation.verdict import Fit, Verdict, verdict_of
+from mfcore.evaluation.wording import counted, run_settings
+from mfcore.fitting.judges import Epoch
+from mfcore.jobs.training import continue_run
+from mfcore.model.config import Config
+from mfcore.model.summary import network_summary
+from mfcore.store.datasets import Dataset
+from mfcore.store.jobs import Job, State
+from mfcore.store.runs import Run
+from mfcore.ui import selection, studio
+from mfcore.ui.access import can_edit
+from mfcore.ui.text import plain
+from mfcore.ui.train import controls, preview
+from mfcore.ui.waiting import follow_job
+from mfcore.ui.widgets import show_chart
+
+_FIT_STYLES = {Fit.GOOD: "green", Fit.UNCHECKED: "gray", Fit.DIVERGED: "red"}
+
+
+def show(dataset: Dataset, config: Config, split: Split) -> None:
+    run = selection.current_run()
+    if preview.is_wanted(dataset, config, run):
+        _show_preview(dataset, config, split)
+    elif run is None:
+        _show_invitation(config)
+    elif run.state.active and run.job_id is not None:
+        st.caption(plain(f"{run.label} · {run_settings(run.config)}"))
+        follow_job(run.job_id, partial(_show_live, run, _previous(run)))
+    else:
+        _show_ended(dataset, run)
+        config = run.config
+    _show_summary(dataset, config)
+
+
+def _show_invitation(config: Config) -> None:
+    st.subheader("Press Train to see the model learn", anchor=False)
+    st.write(
+        "It studies most of the ratings, and after each pass is checked on ratings that it has "
+        "never seen. Both errors are drawn here as they arrive."
+    )
+    empty = learning_curves([], config.epochs, {}).update_yaxes(range=[0, 1], showticklabels=False)
+    show_chart(empty, "An empty chart, where the learning curves will be drawn")
+
+
+def _show_live(run: Run, ghost: Ghost | None, job: Job) -> None:
+    reported = [Epoch(**epoch) for epoch in job.progress.get("history", [])]
+    history = reported or studio.store().runs.history(run.id)
+    _show_curves(history, run.config, job.progress.get("guides", {}), ghost)
+
+
+def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
+    result, ghost = preview.latest(dataset, config, split)
+    st.caption("Preview, scored on the validation part. It follows the sliders and isn't stored.")
+    _show_outcome(dataset, config, result.history, result.scores, ghost)
+    if result.scores and st.button("Keep this run", icon=":material/bookmark_add:"):
+        controls.train(dataset, config, split)
+
+
+def _show_ended(dataset: Dataset, run: Run) -> None:
+    history = studio.store().runs.history(run.id)
+    timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch else ""
+    st.caption(plain(f"{run.label} · {run_settings(run.config)}{timing}"))
+    if run.state is not State.FINISHED and not run.diverged:
+        _show_early_end(run)
+    if run.diverged or run.scores:
+        _show_outcome(dataset, run.config, history, run.scores, _previous(run))
+    if not run.diverged:
+        _show_next_steps(run)
+
+
+def _show_early_end(run: Run) -> None:
+    kept = "It had not finished an epoch."
+    if run.last_epoch:
+        kept = f"What it learned in {counted(run.last_epoch.number, 'epoch')} is kept."
+    if run.state is State.STOPPED:
+        st.info(f"Stopped. {kept}")
+    else:
+        st.warning(plain(f"{run.state.capitalize()}. {run.message} {kept}"))
+
+
+def _show_outcome(
+    dataset: Dataset,
+    config: Config,
+    history: list[Epoch],
+    scores: Scores | None,
+    ghost: Ghost | None,
+) -> None:
+    _show_verdict(verdict_of(config, history, scores, dataset.scale))
+    _show_curves(history, config, vars(scores) if scores else {}, ghost)
+    if scores and scores.rmse is not None:
+        st.caption(
+            f"RMSE on the {scores.count:,} {scores.part} ratings: **{scores.rmse:.3f}**, against "
+            f"{scores.biases_rmse:.3f} for biases only and {scores.average_rmse:.3f} for guessing "
+            "the average.",
+            help="RMSE is the root of the mean squared miss: like the typical miss, but big "
+            "misses count extra. Biases only knows which users are generous and which items "
+            "please everyone, but nothing of anyone's taste.",
+        )
+
+
+def _show_verdict(verdict: Verdict) -> None:
+    st.markdown(f"**{plain(verdict.headline)}**")
+    st.markdown(f":{_FIT_STYLES.get(verdict.fit, 'orange')}-badge[{verdict.fit}] {verdict.advice}")
+
+
+def _show_curves(
+    history: list[Epoch], config: Config, guides: dict[str, Any], ghost: Ghost | None
+) -> None:
+    show_chart(
+        learning_curves(history, config.epochs, guides, ghost),
+        f"Learning curves, up to {history[-1]}" if history else "Learning curves, still empty",
+        key="curves",
+    )
+
+
+def _show_next_steps(run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if can_edit():
+            left = run.config.epochs - (run.last_epoch.number if run.last_epoch else 0)
+            more = left or min(run.config.epochs, Config(method=run.config.method).epochs)
+            st.button(
+                f"Continue for {counted(more, 'more epoch')}",
+                icon=":material/resume:",
+                on_click=continue_run,
+                args=(studio.supervisor(), run.id, more),
+            )
+        if run.has_model:
+            label = "See each user's predictions"
+            st.page_link("pages/predictions.py", label=label, icon=":material/arrow_forward:")
+
+
+def _show_summary(dataset: Dataset, config: Config) -> None:
+    ratings = studio.ratings(dataset.id)
+    layers = network_summary(config, len(ratings.users), len(ratings.items))
+    total = layers["Parameters"].sum()
+    summary = st.expander(f"Model summary: {total:,} parameters", key="summary", on_change="rerun")
+    if summary.open:
+        layers["Parameters"] = layers["Parameters"].map("{:,}".format)
+        summary.table(layers, hide_index=True, alt="The network's layers and parameter counts")
+        if dataset.kind is Kind.RATINGS:
+            summary.caption("Every method fills this same Keras network.")
+
+
+def _previous(run: Run) -> Ghost | None:
+    runs = studio.store().runs
+    earlier = (other for other in runs.all(run.dataset_id) if other.id < run.id and other.has_model)
+    previous = next(earlier, None)
+    return previous and Ghost(previous.label, runs.history(previous.id))

@@ -1,0 +1,139 @@
+"""A real server and a real Chromium, for the browser tests and the page benchmarks."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect
+
+from mfcore.data.splits import Split
+from mfcore.evaluation.scores import Scorer
+from mfcore.fitting.loop import Training
+from mfcore.model.config import Config
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Server:
+    """`mf-studio` on a free loopback port, with its own store."""
+
+    def __init__(self, home, *flags, env=None, command=None, cwd=ROOT):
+        self.home = Path(home)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._log = self.home.parent / f"{self.home.name}-{self.port}.log"
+        command = command or [sys.executable, "-m", "mfcore.cli"]
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "--no-browser", "--port", str(self.port), *flags],
+                cwd=cwd,
+                env=os.environ | {"MF_STUDIO_HOME": str(home)} | (env or {}),
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(lambda: "http" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        wait_until(self._accepts_connections)
+
+    def _accepts_connections(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def secret_link(self, role):
+        """ "Full use" or "Viewers", for a server started with `--share 127.0.0.1`."""
+        return re.search(rf"{role}:\s+(\S+)", self.output)[1]
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+    def stop(self):
+        """As Ctrl-C does."""
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def wait_until(condition, seconds=PATIENCE_MS / 1000):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+def launch_chromium(playwright):
+    """The system's Chromium if there is one, or else Playwright's."""
+    installed = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=installed)
+
+
+def new_page(browser, **options):
+    page = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+def visit(page, url):
+    page.goto(url)
+    expect(page.locator("h1")).to_be_visible()
+    settle(page)
+
+
+def settle(page):
+    """Wait until the script has run and nothing is still being drawn."""
+    page.wait_for_timeout(150)
+    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
+    expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
+
+
+def go_to(page, title):
+    """Through the sidebar, as a visitor would."""
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    expect(page.locator("h1")).to_have_text(title)
+    settle(page)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=re.compile(rf"(^|icon ){re.escape(name)}$"))
+
+
+def choose(page, label, option):
+    """In a select box."""
+    box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$"))
+    box.click()
+    box.fill(option)
+    box.press("Enter")
+
+
+def add_finished_run(store, dataset_id, config=None, split=None, name=""):
+    """Train in this process and store the run, for tests that begin after training."""
+    config, split = config or Config(method="sgd"), split or Split()
+    parts = store.datasets.parts(dataset_id, store.datasets.ratings(dataset_id), split)
+    store.datasets.keep_parts(dataset_id, parts, split)
+    training = Training(parts.train, config, parts.validation)
+    training.run(lambda epoch: None)
+    run_id = store.runs.add(dataset_id, config, split, name)
+    checkpoint = training.checkpoint()
+    store.runs.save(run_id, checkpoint, Scorer(parts).score(checkpoint.model))
+    return run_id
