@@ -134,19 +134,20 @@ class _LaneKeeper(threading.Thread):
         deadline = float("inf")
         while not wait([answer], _POLL_SECONDS).done:
             if self._closing.is_set():
-                return None
+                return
             if jobs.stop_requested(job_id) and jobs.get(job_id).state is State.RUNNING:
                 deadline = min(deadline, time.monotonic() + _PATIENCE_SECONDS[self._lane])
             if time.monotonic() > deadline:
                 worker.kill()
         if answer.result():
-            return None
+            return
         worker.wait()
         stopped = jobs.stop_requested(job_id)
         ending = (State.STOPPED, "") if stopped else (State.INTERRUPTED, _WORKER_DIED)
         while not self._closing.is_set():
             with suppress(StoreError):  # a full disk must not leave the job "running" for good
-                return jobs.end(job_id, *ending)
+                jobs.end(job_id, *ending)
+                return
             self._closing.wait(1.0)
 
     def _spawn(self) -> "subprocess.Popen[bytes]":

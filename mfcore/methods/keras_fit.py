@@ -23,17 +23,15 @@ import numpy as np
 from mfcore.model.network import keras, predicted_offset  # isort: skip  (sets TensorFlow up)
 import tensorflow as tf  # isort: skip
 
-import os
-
 from mfcore.arrays import Array, NamedArrays
 from mfcore.methods.task import Snapshot, Task
 from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
 from mfcore.model.factors import Factors
 
-RARE_ROW_RATINGS = float(os.environ.get("N0", 20))
-START_SPREAD = float(os.environ.get("SP", 0.05))
-HALVING_EPOCHS = float(os.environ.get("HE", 5))
-AUTOMATIC_BATCHES = int(os.environ.get("AB", 16))
+RARE_ROW_RATINGS = 100.0
+START_SPREAD = 0.05  # as in Keras' default initializer
+HALVING_EPOCHS = 8.0
+AUTOMATIC_BATCHES = 16
 LARGEST_AUTOMATIC_BATCH = 2**17
 # XLA makes a step up to four times quicker, but takes half a second to compile.
 _WORTH_COMPILING = 2**20
@@ -67,7 +65,7 @@ def train(task: Task) -> None:
 def _pace(task: Task) -> _Pace:
     ratings, config = task.ratings, task.config
     automatic = min(math.ceil(len(ratings) / AUTOMATIC_BATCHES), LARGEST_AUTOMATIC_BATCH)
-    batch_size = min(config.batch_size if config.batch_size != 4096 else automatic, len(ratings))
+    batch_size = min(config.batch_size or automatic, len(ratings))
     steps = math.ceil(len(ratings) / batch_size)
     numbers_per_step = (batch_size + len(ratings.users) + len(ratings.items)) * config.k
     if steps <= AUTOMATIC_BATCHES and numbers_per_step < _WORTH_COMPILING:
@@ -113,8 +111,8 @@ def _starting_tables(task: Task) -> NamedArrays:
         (("user", ratings.per_user), ("item", ratings.per_item))
     ):
         random = np.random.default_rng([config.seed, number])
-        spread = 0.05 if textbook else START_SPREAD
-        table = random.uniform(-spread, spread, (len(counts), config.k + 1)).astype(np.float32)
+        shape = len(counts), config.k + 1
+        table = random.uniform(-START_SPREAD, START_SPREAD, shape).astype(np.float32)
         table[counts == 0] = 0  # no gradient reaches these rows, so they stay zero
         tables[f"{side}_factors"] = table[:, 1:]
         if config.biases:

@@ -4,6 +4,7 @@ import os
 
 # Before TensorFlow loads: it reads these once.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # no quicker here, and announces itself
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
 import keras

@@ -44,9 +44,9 @@ def pick_user(ratings: Ratings) -> str:
         width=260,
     )
     selection.select_user(chosen)
-    if len(ids) > _LISTED and ratings.users.row(chosen) < 0:
-        if similar := ids[matching(ids, chosen)][:8].tolist():
-            st.caption(plain(f"Ids that contain this: {', '.join(similar)}"))
+    is_search = len(ids) > _LISTED and ratings.users.row(chosen) < 0
+    if is_search and (similar := ids[matching(ids, chosen)][:8].tolist()):
+        st.caption(plain(f"Ids that contain this: {', '.join(similar)}"))
     return chosen
 
 
