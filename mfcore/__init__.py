@@ -1,6 +1,6 @@
 """Matrix factorization of ratings: read them, fit a model, predict and recommend."""
 
-from mfcore.data.reading import read_ratings
+from mfcore.data.reading.together import read_ratings
 from mfcore.errors import UserError
 from mfcore.fitting.loop import fit
 from mfcore.fitting.model import Model

@@ -75,7 +75,9 @@ def _is_grid(outline: Outline, labels: int | None, values: list[int]) -> bool:
     rows = Sample([]) if labels is None else outline.samples[labels]
     are_rows_distinct = labels is None or len(set(rows.cells)) >= 0.8 * len(rows.cells) - 1
     if not outline.header:
-        return len(used) >= (3 if texts else 4) + (labels is None) and is_small and are_rows_distinct
+        return (
+            len(used) >= (3 if texts else 4) + (labels is None) and is_small and are_rows_distinct
+        )
     if labels is None or len(used) < 2 or not are_rows_distinct:
         return len(used) > 3 and is_small and labels is None
     has_gaps = sum(len(outline.samples[at].known) < len(rows.cells) for at in used) > 1

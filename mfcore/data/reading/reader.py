@@ -69,7 +69,9 @@ class Reader:
             others = set(range(self.outline.width)) - {layout.labels, *layout.values}
             unused = f", leaving out {', '.join(map(label, sorted(others)[:8]))}" if others else ""
             return f"{start} as a grid, with a row per {rows} and a column per {columns}{unused}."
-        roles = [f"{role}s in {label(at)}" for role, at in layout._asdict().items() if at is not None]
+        roles = [
+            f"{role}s in {label(at)}" for role, at in layout._asdict().items() if at is not None
+        ]
         return f"{start}, with {', '.join(roles[:-1])} and {roles[-1]}."
 
     def read(self, progress: Progress = lambda share: None) -> Ratings:

@@ -103,7 +103,10 @@ def _rating_column(free: dict[int, Sample], ids_needed: int) -> int | None:
     evident = [at for at in numeric if _holds_ratings(free[at])]
     if not after_ids and len(numeric) == 1 and max(map(abs, free[numeric[0]].numbers)) <= 10:
         return numeric[0]
-    return next(iter([at for at in small if at in evident] + evident * (not small) + small + after_ids), None)
+    return next(
+        iter([at for at in small if at in evident] + evident * (not small) + small + after_ids),
+        None,
+    )
 
 
 def _holds_ratings(sample: Sample) -> bool:

@@ -28,12 +28,18 @@ def main(chosen: str | None, preferred: str, max_cells: int) -> None:
         names = workbook.sheet_names
         if chosen is not None and chosen not in names:
             return print(json.dumps({"problem": "no such sheet", "sheets": names}))
-        visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        visible = [
+            s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+        ]
         fitting = [name for name in visible if re.fullmatch(preferred, name.lower())]
-        sheets = map(workbook.get_sheet_by_name, [chosen] if chosen else fitting or visible or names)
+        sheets = map(
+            workbook.get_sheet_by_name, [chosen] if chosen else fitting or visible or names
+        )
         sheet = max(sheets, key=lambda each: each.height * each.width)
     except (CalamineError, ValueError) as error:
-        return print(json.dumps({"problem": "locked" if type(error) is PasswordError else "damaged"}))
+        return print(
+            json.dumps({"problem": "locked" if type(error) is PasswordError else "damaged"})
+        )
     if sheet.height * sheet.width > max_cells:
         return print(json.dumps({"problem": "too large"}))
     print(json.dumps({"sheets": sorted(names, key=lambda name: name != sheet.name)}), flush=True)

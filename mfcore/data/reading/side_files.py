@@ -90,7 +90,9 @@ def _id_column(
 ) -> tuple[int, pd.Index]:
     """The column that is named as the id if it matches at all, or else the one that matches best."""
     named = column_meaning(outline.names, role, "id")
-    ids = {at: pd.Index(without_point_zero(each).to_pandas()) for at, each in enumerate(columns[:50])}
+    ids = {
+        at: pd.Index(without_point_zero(each).to_pandas()) for at, each in enumerate(columns[:50])
+    }
     matches = {at: int((known.rows(each.unique()) != UNKNOWN).sum()) for at, each in ids.items()}
     best = named if matches.get(named) else max(matches, key=matches.__getitem__, default=0)
     if not matches.get(best):

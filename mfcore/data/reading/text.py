@@ -83,9 +83,11 @@ class TextTable:
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(piece),
-                arrow_csv.ReadOptions(column_names=names),
-                arrow_csv.ParseOptions(self._delimiter, ignore_empty_lines=False),
-                arrow_csv.ConvertOptions(
+                read_options=arrow_csv.ReadOptions(column_names=names),
+                parse_options=arrow_csv.ParseOptions(
+                    delimiter=self._delimiter, ignore_empty_lines=False
+                ),
+                convert_options=arrow_csv.ConvertOptions(
                     check_utf8=False,
                     column_types=dict.fromkeys(kept, pa.string()),
                     include_columns=kept,
@@ -189,7 +191,9 @@ def _find_separator(start: bytes) -> str:
     shapes = {each: shape for each in SEPARATORS if (shape := _shape(sample, each))}
     spaced = shapes.pop(" ", (0.0, 0))
     has_only_decimal_commas = list(shapes) == [","] and not re.search(rb"\D,|,\D", sample)
-    if spaced[0] >= 0.6 and (not shapes or (has_only_decimal_commas and spaced[1] > shapes[","][1])):
+    if spaced[0] >= 0.6 and (
+        not shapes or (has_only_decimal_commas and spaced[1] > shapes[","][1])
+    ):
         return " "
     if not shapes:
         raise UserError(

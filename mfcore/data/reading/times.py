@@ -106,7 +106,9 @@ def _text_seconds(texts: pa.Array, day_first: bool | None, notes: list[str]) -> 
     seconds = np.full(len(cells), np.nan)
     seconds[is_number] = _number_seconds(to_numbers(texts.filter(is_number), "."), notes)
     dates = cells[~is_number & cells.str.contains(r"[0-9].*[0-9].*[0-9]")]
-    dates = dates.str.replace(r"^(\d{4}) ?[.년年] ?(\d+) ?[.월月] ?(\d+)[.일日]?", r"\1-\2-\3", regex=True)
+    dates = dates.str.replace(
+        r"^(\d{4}) ?[.년年] ?(\d+) ?[.월月] ?(\d+)[.일日]?", r"\1-\2-\3", regex=True
+    )
     has_day_and_month = dates.str.match(_DAY_AND_MONTH)
     if day_first is None:
         day_first = _is_day_first(dates[has_day_and_month])

@@ -66,4 +66,6 @@ def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Rati
     if role == "items":
         side = read_side_file(source, "item", ratings.items, choices, report)
         return with_titles(ratings, side), report
-    return with_people(ratings, read_side_file(source, "user", ratings.users, choices, report)), report
+    return with_people(
+        ratings, read_side_file(source, "user", ratings.users, choices, report)
+    ), report
