@@ -12,7 +12,7 @@ from mfcore.data.demo_titles import GENRES, fictional_title
 from mfcore.data.ratings import Ratings, Scale
 from mfcore.data.vocabulary import Vocabulary
 
-DEMO_NAME = "Demo: generated film ratings"
+DEMO_NAME = "Generated demo"
 _USERS, _ITEMS, _RATINGS = 1_000, 1_200, 100_000
 _FEWEST_RATINGS = 15
 _FIRST_TIME, _LAST_TIME = 1_577_836_800, 1_735_689_600  # 2020 to 2024

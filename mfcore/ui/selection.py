@@ -7,23 +7,19 @@ import streamlit as st
 from mfcore.evaluation.wording import run_settings
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
-from mfcore.ui import studio
+from mfcore.ui import address, studio
 from mfcore.ui.text import plain
-
-_NAMES = ("data", "run", "user")
 
 
 def _chosen() -> dict[str, str]:
-    # Not bound widgets: those put labels in the address, and a link must outlive a renaming.
-    if "chosen" not in st.session_state:
-        st.session_state.chosen = {n: st.query_params[n] for n in _NAMES if n in st.query_params}
-    return st.session_state.chosen
+    return address.kept("selection", ("data", "run", "user"))
 
 
 def select_dataset(dataset_id: str) -> None:
     """Also moves to that data set's newest run."""
     if _chosen().get("data") != dataset_id:
-        st.session_state.chosen = {"data": dataset_id}
+        _chosen().clear()
+        _chosen()["data"] = dataset_id
 
 
 def select_run(run_id: int) -> None:
@@ -33,7 +29,7 @@ def select_run(run_id: int) -> None:
 
 def select_user(user: str) -> None:
     _chosen()["user"] = user
-    _write_address()
+    address.write()
 
 
 def chosen_user() -> str | None:
@@ -72,7 +68,6 @@ def current_run() -> Run | None:
 
 def sidebar_pickers() -> None:
     store, dataset, run = studio.store(), current_dataset(), current_run()
-    _write_address()
     names = {dataset.id: dataset.name for dataset in store.datasets.all()}
     _picker("Data set", names, dataset.id, select_dataset)
     if run:
@@ -114,11 +109,3 @@ def _chosen_run() -> Run | None:
     return (
         studio.store().runs.find(int(run_id)) if run_id.isdecimal() and len(run_id) < 18 else None
     )
-
-
-def _write_address() -> None:
-    wanted = _chosen()
-    if any(st.query_params.get(name) != wanted.get(name) for name in _NAMES):
-        for name in set(_NAMES) - set(wanted):
-            st.query_params.pop(name, None)
-        st.query_params.update(wanted)

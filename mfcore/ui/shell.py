@@ -13,7 +13,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from mfcore.errors import UserError
-from mfcore.ui import access, selection, studio
+from mfcore.ui import access, address, selection, settings, studio
 from mfcore.ui.text import plain
 
 
@@ -29,24 +29,34 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     page = st.navigation(sections, expanded=True)
     st.set_page_config(
         page_title=f"{page.title} · MF Studio",
-        page_icon=str(_ICON),
+        page_icon=_ICON,
         layout="wide",
         initial_sidebar_state=240,
     )
+    st.logo(_LOGO, icon_image=_ICON)
     # No setting trims the empty band above the title, and 720 pixels of height are few.
     st.html("<style>.block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }</style>")
     if trouble := studio.store_trouble():
         st.warning(plain(trouble))
     selection.sidebar_pickers()
+    settings.stored()  # read from the address on whichever page a visit starts
+    address.write()
     page.run()
 
 
-_ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+_MARK = (
     '<rect y="5" width="4" height="11" rx="1" fill="#2f80d0"/>'
     '<rect x="5" width="11" height="4" rx="1" fill="#e07b00"/>'
-    '<rect x="5" y="5" width="11" height="11" rx="1" fill="#9aa3af"/></svg>'
+    '<rect x="5" y="5" width="11" height="11" rx="1" fill="#9aa3af"/>'
 )
+_NAME = (
+    '<text x="22" y="13" font-family="system-ui, sans-serif" font-size="14" font-weight="700" '
+    'textLength="68" fill="#2f80d0">MF Studio</text>'
+)
+_SVG = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 16" width="{0}" height="16">{1}</svg>'
+)
+_ICON, _LOGO = _SVG.format(16, _MARK), _SVG.format(92, _MARK + _NAME)
 
 
 def _show_error(error: Exception) -> bool:

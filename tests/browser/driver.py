@@ -126,6 +126,19 @@ def choose(page, label, option):
     box.press("Enter")
 
 
+def slider(page, label):
+    """The group that holds a slider's thumb and shows its value."""
+    return page.get_by_role("group", name=label, exact=True)
+
+
+def nudge(page, label, steps):
+    """Move a slider by keyboard, and wait for the page to follow."""
+    for _ in range(abs(steps)):
+        slider(page, label).get_by_role("slider").press("ArrowRight" if steps > 0 else "ArrowLeft")
+    page.wait_for_timeout(250)  # a slider waits this long for another key
+    settle(page)
+
+
 def add_finished_run(store, dataset_id, config=None, split=None, name=""):
     """Train in this process and store the run, for tests that begin after training."""
     config, split = config or Config(method="sgd"), split or Split()

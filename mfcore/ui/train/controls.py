@@ -1,48 +1,34 @@
 """The Train page's left side: sliders, the button, presets and advanced settings."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from mfcore.data.ratings import Kind
-from mfcore.data.splits import Split
+from mfcore.data.splits import Split, available_splits
 from mfcore.errors import UserError
 from mfcore.jobs.training import start_run
-from mfcore.model.config import Config
+from mfcore.model.config import CHOICES, NUMBERS, RECIPE_METHODS, Choice, Config
 from mfcore.model.presets import PRESETS
 from mfcore.store.datasets import Dataset
 from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 
+_ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases", "recipe", "seed")
+
 
 def show(dataset: Dataset) -> tuple[Config, Split]:
-    main = settings.main_controls()
-    actions = st.container()
-    with st.expander("Advanced"):
-        config, split = settings.advanced_controls(main, studio.ratings(dataset.id))
-    with actions:
-        with st.container(horizontal=True):
-            clicked = st.button(
-                "Train",
-                type="primary",
-                icon=":material/play_arrow:",
-                width="stretch",
-                disabled=not can_edit(),
-            )
-            st.menu_button(
-                "Presets",
-                list(PRESETS),
-                key="preset",
-                on_click=_apply_preset,
-            )
-        if not can_edit():
-            st.caption("This link is for viewing, so it can't train.")
-        elif clicked:
-            train(dataset, config, split)
-        for preset in PRESETS.values():
-            if preset.config.recipe == config.recipe != "standard":
-                st.caption(preset.summary)
-        if dataset.kind is Kind.COUNTS:
-            st.caption("These are counts, not ratings: every method learns what people pick.")
+    ratings = studio.ratings(dataset.id)
+    config, split = settings.current(ratings)
+    values = settings.by_control(config, split)
+    _show_main(values)
+    _show_actions(dataset, config, split)
+    advanced = st.expander("Advanced", key="advanced", on_change="rerun")
+    if advanced.open:
+        with advanced:
+            _show_advanced(values, available_splits(ratings))
     return config, split
 
 
@@ -53,7 +39,99 @@ def train(dataset: Dataset, config: Config, split: Split) -> None:
         st.error(plain(error))
         return
     st.session_state.pop("previewing over", None)
+    settings.take_change()
     st.rerun()  # so that the sidebar lists the run
+
+
+def _show_main(values: dict[str, Any]) -> None:
+    methods = CHOICES["method"].options
+    st.segmented_control(
+        options=methods,
+        required=True,
+        format_func=methods.__getitem__,
+        width="stretch",
+        **_binding("method", values),
+    )
+    _control("k", values)
+    _control("epochs", values)
+    if values["regularization"] is not None:
+        _control("regularization", values)
+    else:
+        st.select_slider(
+            NUMBERS["regularization"].label,
+            ["", "Learned from the data", " "],
+            "Learned from the data",
+            disabled=True,
+            help="This method learns its own regularization, so there is nothing to set.",
+        )
+
+
+def _show_actions(dataset: Dataset, config: Config, split: Split) -> None:
+    with st.container(horizontal=True):
+        clicked = st.button(
+            "Train",
+            type="primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+            disabled=not can_edit(),
+        )
+        st.menu_button("Presets", list(PRESETS), key="preset", on_click=_apply_preset)
+    if not can_edit():
+        st.caption("This link is for viewing, so it can't train.")
+    elif clicked:
+        train(dataset, config, split)
+    for preset in PRESETS.values():
+        if preset.config.recipe == config.recipe != "standard":
+            st.caption(preset.summary)
+    if dataset.kind is Kind.COUNTS:
+        st.caption("These are counts, not ratings: every method learns what people pick.")
+
+
+def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
+    method = values["method"]
+    recipes = [
+        name for name in CHOICES["recipe"].options if RECIPE_METHODS.get(name, method) == method
+    ]
+    for name in _ADVANCED:
+        if values[name] is not None:
+            _control(name, values, recipes if name == "recipe" else None)
+    _control("split", values, splits)
+    _control("validation", values)
+    if values["split"] != "file":
+        _control("test", values)
+    _control("split_seed", values)
+
+
+def _control(name: str, values: dict[str, Any], allowed: list[str] | None = None) -> None:
+    setting, binding = settings.CONTROLS[name], _binding(name, values)
+    if isinstance(setting, Choice):
+        labels = setting.options
+        st.selectbox(options=allowed or list(labels), format_func=labels.__getitem__, **binding)
+    elif setting.steps:
+        # A tuned or linked value may lie between the steps.
+        steps = sorted({*setting.steps, values[name]})
+        st.select_slider(options=steps, format_func=_step_label(name), **binding)
+    else:
+        low, high = map(int, setting.limits)
+        st.number_input(min_value=low, max_value=high, **binding)
+
+
+def _step_label(name: str) -> Callable[[float], str]:
+    if name in ("validation", "test"):
+        return "{:.0%}".format
+    return lambda value: "Auto" if name == "batch_size" and not value else f"{value:g}"
+
+
+def _binding(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    setting, key = settings.CONTROLS[name], f"setting {name}"
+    if st.session_state.get(key) != values[name]:  # setting it anyway would interrupt a drag
+        st.session_state[key] = values[name]
+    return {
+        "label": setting.label,
+        "help": setting.help,
+        "key": key,
+        "on_change": lambda: settings.change(name, st.session_state[key]),
+    }
 
 
 def _apply_preset() -> None:
