@@ -54,7 +54,7 @@ NUMBERS = {
         "preferences, but can also memorize noise.",
         limits=(1, 1024),
         steps=(1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, 80, 100, 128, 160, 200, 256),
-        search=(4, 128),
+        search=(1, 128),
         whole=True,
     ),
     "epochs": Number(
@@ -83,9 +83,10 @@ NUMBERS = {
     ),
     "batch_size": Number(
         "Batch size",
-        "How many ratings each learning step looks at. Larger is quicker per epoch.",
-        limits=(1, 2**24),
-        steps=tuple(2**power for power in range(5, 18)),
+        "How many ratings each learning step looks at. Larger is quicker per epoch. "
+        "Auto suits it to the size of the data.",
+        limits=(0, 2**24),  # 0 is Auto
+        steps=(0, *(2**power for power in range(5, 18))),
         whole=True,
     ),
     "seed": Number(

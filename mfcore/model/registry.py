@@ -20,10 +20,10 @@ METHODS = {
         {
             "k": 32,
             "epochs": 20,
-            "regularization": 0.1,
+            "regularization": 0.05,
             "learning_rate": 0.01,
             "optimizer": "adam",
-            "batch_size": 4096,
+            "batch_size": 0,
             "biases": True,
         },
     ),
