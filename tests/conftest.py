@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# Most tests' servers never train with Keras, so loading it ahead would only slow the others.
+os.environ.setdefault("MF_STUDIO_WARM_UP", "0")
+
 
 @pytest.fixture(scope="session")
 def real_data():

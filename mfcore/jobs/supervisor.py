@@ -1,10 +1,7 @@
 """The server's side of the workers: starting them, feeding them, and outliving their deaths."""
 
 import logging
-import os
 import secrets
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,17 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
 from filelock import FileLock, Timeout
 
-import mfcore
+from mfcore.jobs import warming
 from mfcore.jobs.context import Lane, Task, task_name
-from mfcore.jobs.worker import GRACE_SECONDS
+from mfcore.jobs.processes import Process, dismiss, spawn
 from mfcore.store.files import StoreError
 from mfcore.store.home import Store
 from mfcore.store.jobs import State
 
 _POLL_SECONDS = 0.2
+# The first page is drawn sooner if it doesn't share the cores with starting workers.
+_START_DELAY = {Lane.TRAINING: 1.0, Lane.SIDE: 3.0}
 # How long a job may ignore a stop. Training has a checkpoint to write; other work has not.
 _PATIENCE_SECONDS = {Lane.TRAINING: 60.0, Lane.SIDE: 0.6}
 _WORKER_DIED = (
@@ -51,6 +49,8 @@ class Supervisor:
         for keeper in self._lanes.values():
             keeper.start()
         threading.Thread(target=self._watch_other_servers, daemon=True).start()
+        if warming.is_wanted():
+            threading.Thread(target=self._compile_ahead, daemon=True).start()
 
     def submit(self, task: Task, lane: Lane, **arguments: Any) -> int:
         """Queue `task(context, **arguments)`; the arguments and the result must suit JSON."""
@@ -88,6 +88,12 @@ class Supervisor:
                 others_alive = True
         return others_alive
 
+    def _compile_ahead(self) -> None:
+        if not self._closing.wait(_START_DELAY[Lane.SIDE]):
+            with spawn(warming.__name__, niceness=19) as compiler:
+                compiler.wait()
+            warming.warm_kernels()  # by now only loaded from the cache
+
     def _watch_other_servers(self) -> None:
         while not self._closing.wait(2.0):
             with suppress(StoreError, OSError), FileLock(self.store.home / "servers" / "starting"):
@@ -104,16 +110,17 @@ class _LaneKeeper(threading.Thread):
         self.wake = threading.Event()
 
     def run(self) -> None:
-        # The first page is drawn sooner if it doesn't share the cores with starting workers.
-        self.wake.wait(1.0 if self._lane is Lane.TRAINING else 4.0)
+        self.wake.wait(_START_DELAY[self._lane])
         while not self._closing.is_set():
-            with self._spawn() as worker:
+            with spawn(
+                "mfcore.jobs.worker", str(self._store.home), self._lane, self._server
+            ) as worker:
                 while not self._closing.is_set() and worker.poll() is None:
                     self._take_turn(worker)
-                _dismiss(worker)
+                dismiss(worker)
             self._closing.wait(_POLL_SECONDS)
 
-    def _take_turn(self, worker: "subprocess.Popen[bytes]") -> None:
+    def _take_turn(self, worker: Process) -> None:
         self.wake.clear()
         try:
             job_id = self._store.jobs.next_queued(self._lane, self._server)
@@ -125,7 +132,7 @@ class _LaneKeeper(threading.Thread):
             logging.warning("%s", error)
             self._closing.wait(1.0)
 
-    def _see_through(self, worker: "subprocess.Popen[bytes]", job_id: int) -> None:
+    def _see_through(self, worker: Process, job_id: int) -> None:
         assert worker.stdin is not None and worker.stdout is not None
         jobs = self._store.jobs
         with suppress(OSError):  # a dead worker shows below, as a missing answer
@@ -149,30 +156,3 @@ class _LaneKeeper(threading.Thread):
                 jobs.end(job_id, *ending)
                 return
             self._closing.wait(1.0)
-
-    def _spawn(self) -> "subprocess.Popen[bytes]":
-        search_path = [str(Path(mfcore.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
-        command = [sys.executable, "-P", "-m", "mfcore.jobs.worker"]
-        worker = subprocess.Popen(
-            [*command, str(self._store.home), self._lane, self._server],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
-            # Ctrl-C is for the server, which then lets the workers save. Not a new session:
-            # Linux shares the cores evenly between sessions, whatever their priority.
-            process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        with suppress(psutil.Error):  # pages come first
-            psutil.Process(worker.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-        return worker
-
-
-def _dismiss(worker: "subprocess.Popen[bytes]") -> None:
-    assert worker.stdin is not None
-    worker.stdin.close()
-    try:
-        worker.wait(GRACE_SECONDS + 1)
-    except subprocess.TimeoutExpired:
-        worker.kill()

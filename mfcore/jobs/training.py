@@ -86,7 +86,7 @@ def prepare_ranking(context: JobContext, run_id: int) -> None:
     if not runs.has_ranking(run):
         context.report_now(0.1, "Learning what people pick")
         model = runs.model(run, context.parts(run.dataset_id, run.split))
-        runs.save_ranking(run, model.prepare_ranking())
+        runs.save_ranking(run, model.prepare_ranking(context.step))
 
 
 def _progress_text(epochs: list[Epoch], total: int) -> str:

@@ -1,6 +1,13 @@
-"""What each worker loads and compiles while it has nothing to do, so that no click waits."""
+"""Loading and compiling ahead, so that no click waits.
 
-from collections.abc import Callable
+`python -m mfcore.jobs.warming` fills Numba's disk cache, which takes a while after an install.
+It has a process of its own, so that it holds up no job.
+"""
+
+import os
+import sys
+import threading
+from importlib import import_module
 
 import numpy as np
 
@@ -10,12 +17,32 @@ from mfcore.jobs.context import Lane
 from mfcore.model.config import Config
 
 
-def _warm_keras() -> None:
+def is_wanted() -> bool:
+    return os.environ.get("MF_STUDIO_WARM_UP") != "0"
+
+
+def warm_kernels() -> None:
+    _tiny_fit("sgd")
+
+
+def warm_lane(lane: Lane) -> None:
+    """What a worker does before its first job, if none is waiting."""
+    if lane is Lane.TRAINING:
+        _tiny_fit("keras")
+    import_module("mfcore.jobs.training")
+
+
+def _tiny_fit(method: str) -> None:
     users, items = np.divmod(np.arange(64), 8)
-    fit(Ratings.from_columns(users, items, users % 5), Config(method="keras", epochs=1))
+    ratings = Ratings.from_columns(users, items, users % 5)
+    fit(ratings, Config(method=method, epochs=1), validation=ratings)
 
 
-WARM_UPS: dict[Lane, list[Callable[[], object]]] = {
-    Lane.TRAINING: [_warm_keras],
-    Lane.SIDE: [],
-}
+def _end_with_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    warm_kernels()

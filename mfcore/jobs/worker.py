@@ -15,12 +15,11 @@ from importlib import import_module
 from pathlib import Path
 
 from mfcore.errors import UserError
+from mfcore.jobs import warming
 from mfcore.jobs.context import JobContext, Lane, StoppedError
-from mfcore.jobs.warming import WARM_UPS
+from mfcore.jobs.processes import GRACE_SECONDS
 from mfcore.store.home import Store
 from mfcore.store.jobs import SHUT_DOWN, State
-
-GRACE_SECONDS = 3.0
 
 
 def main(home: str, lane: str, server: str) -> None:
@@ -30,10 +29,11 @@ def main(home: str, lane: str, server: str) -> None:
     closing = threading.Event()
     threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
     store = Store(Path(home))
-    warm_ups = list(WARM_UPS[Lane(lane)])
+    cold = warming.is_wanted()
     while not closing.is_set():
-        if warm_ups and job_ids.empty():
-            warm_ups.pop(0)()
+        if cold and job_ids.empty():
+            cold = False
+            warming.warm_lane(Lane(lane))
             gc.collect()
             gc.freeze()  # what is loaded stays, so later collections need not look at it
         elif (job_id := job_ids.get()) is not None:

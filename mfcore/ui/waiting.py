@@ -6,7 +6,7 @@ import streamlit as st
 
 from mfcore.evaluation.wording import counted
 from mfcore.fitting.model import Model
-from mfcore.jobs.context import Lane
+from mfcore.jobs.context import Lane, Task, task_name
 from mfcore.jobs.training import prepare_ranking
 from mfcore.store.jobs import Job, State
 from mfcore.store.runs import Run
@@ -77,19 +77,27 @@ def ranked_model(run: Run) -> Model | None:
     """The model, ready for lists; or None, with the progress of making it so shown instead."""
     store = studio.store()
     small = store.datasets.get(run.dataset_id).rating_count <= _RANK_ON_THE_SPOT
-    if small or store.database.read_only or store.runs.has_ranking(run):
+    on_the_spot = small or store.database.read_only
+    if on_the_spot or prepared(
+        run, prepare_ranking, lambda: store.runs.has_ranking(run), "the lists"
+    ):
         return studio.model(run)
-    key = f"ranking job {studio.run_key(run)}"
+    return None
+
+
+def prepared(run: Run, task: Task, is_ready: Callable[[], bool], what: str) -> bool:
+    """Whether `task(run_id=…)` has done its work. Until it has, this shows its progress."""
+    if is_ready():
+        return True
+    key = f"{task_name(task)} {studio.run_key(run)}"
     if key not in st.session_state:
-        st.session_state[key] = studio.supervisor().submit(
-            prepare_ranking, Lane.SIDE, run_id=run.id
-        )
-    job = store.jobs.get(st.session_state[key])
+        st.session_state[key] = studio.supervisor().submit(task, Lane.SIDE, run_id=run.id)
+    job = studio.store().jobs.get(st.session_state[key])
     if job.state.active:
         follow_job(job.id)
-    elif store.runs.has_ranking(run):
-        return studio.model(run)
+    elif is_ready():
+        return True
     else:
-        st.warning(plain(f"The lists are not ready. {job.message}"))
-        st.button("Prepare the lists", on_click=st.session_state.pop, args=(key,))
-    return None
+        st.warning(plain(f"Preparing {what} ended early. {job.message}"))
+        st.button(f"Prepare {what}", on_click=st.session_state.pop, args=(key,))
+    return False
