@@ -53,7 +53,9 @@ MIGRATIONS = [
         dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
         job_id INTEGER REFERENCES jobs,
         created REAL NOT NULL,
-        plan TEXT NOT NULL
+        plan TEXT NOT NULL,
+        seconds REAL NOT NULL DEFAULT 0,
+        importances TEXT NOT NULL DEFAULT '{}'
     );
     CREATE TABLE trials (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -106,6 +108,10 @@ class Database:
                 self.execute("COMMIT")
             finally:
                 self._connection.rollback()
+
+    def flush(self) -> None:
+        """Put what is committed on the disk itself, so that it outlasts a power cut too."""
+        self.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         with self._lock:

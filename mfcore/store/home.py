@@ -11,6 +11,7 @@ from mfcore.store.datasets import Datasets
 from mfcore.store.files import PARTIAL_SUFFIX
 from mfcore.store.jobs import Jobs
 from mfcore.store.runs import Runs
+from mfcore.store.searches import Searches
 
 
 def default_home() -> Path:
@@ -25,6 +26,7 @@ class Store:
         self.datasets = Datasets(self.database, self.home / "datasets")
         self.jobs = Jobs(self.database)
         self.runs = Runs(self.database, self.datasets, self.jobs)
+        self.searches = Searches(self.database)
         self.scratch = self.home / "scratch"  # for files that need not outlive the server
 
     def sweep(self) -> None:
@@ -32,7 +34,13 @@ class Store:
         shutil.rmtree(self.scratch, ignore_errors=True)
         for partial in self.home.glob(f"datasets/**/*{PARTIAL_SUFFIX}"):
             partial.unlink()
+        # Spare whatever a database restored from an older backup may merely not know of.
+        listed = {dataset.id for dataset in self.datasets.all()}
+        for folder in self.home.glob("datasets/*"):
+            if folder.name not in listed and not any(folder.glob("run-*")):
+                shutil.rmtree(folder, ignore_errors=True)
         for run in self.runs.all():
-            for folder in self.runs.folder(run).glob("*"):
-                if folder.name != run.checkpoint:
+            checkpoints = {folder.name: folder for folder in self.runs.folder(run).glob("*")}
+            if checkpoints.pop(str(run.checkpoint), None) or run.checkpoint is None:
+                for folder in checkpoints.values():
                     shutil.rmtree(folder, ignore_errors=True)

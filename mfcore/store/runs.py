@@ -130,6 +130,7 @@ class Runs:
             scores=_encoded(scores),
         )
         if run.checkpoint:
+            self._database.flush()
             shutil.rmtree(self.folder(run) / run.checkpoint, ignore_errors=True)
 
     def model(self, run: Run, parts: Parts) -> Model:
