@@ -59,7 +59,7 @@ def learning_curves(
         showlegend=True,
         xaxis={"range": [0.5, epochs + 0.5], "dtick": 1 if epochs <= 10 else None},
         yaxis={"hoverformat": ".4f"},
-        shapes=[_guide_line(name, level) for name, level in levels.items()],
+        shapes=[_guide_line(name, y, y == max(levels.values())) for name, y in levels.items()],
     )
 
 
@@ -91,7 +91,8 @@ def _ghost_traces(ghost: Ghost) -> list[dict[str, Any]]:
     ]
 
 
-def _guide_line(name: str, level: float) -> dict[str, Any]:
+def _guide_line(name: str, level: float, is_highest: bool) -> dict[str, Any]:
+    anchor = "top" if is_highest else "bottom"  # above the highest line, a label would be cut off
     return {
         "type": "line",
         "xref": "paper",
@@ -100,5 +101,5 @@ def _guide_line(name: str, level: float) -> dict[str, Any]:
         "y0": level,
         "y1": level,
         "line": {"color": MUTED, "dash": "dash", "width": 1},
-        "label": {"text": name, "textposition": "end", "yanchor": "bottom", "font": {"size": 12}},
+        "label": {"text": name, "textposition": "end", "yanchor": anchor, "font": {"size": 12}},
     }

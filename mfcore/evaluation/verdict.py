@@ -87,9 +87,20 @@ def _diagnosis(config: Config, history: list[Epoch], scores: Scores) -> tuple[Fi
         return Fit.UNDERFIT, "It was still improving when it ended. Continue it, or raise Epochs."
     if best.validation_rmse and best.train_rmse and scores.validation_biases_rmse:
         gain = 1 - best.validation_rmse / scores.validation_biases_rmse
+        gap = 1 - best.train_rmse / best.validation_rmse
         if gain < _SLIGHT_GAIN:
-            return _little_gain(config, 1 - best.train_rmse / best.validation_rmse)
+            return _little_gain(config, gap)
+        if gap < _NARROW_GAP and (remedy := _looser(config)):
+            return Fit.UNDERFIT, f"It is too constrained to fit even its training ratings. {remedy}"
     return Fit.GOOD, "The validation score has levelled off without turning worse."
+
+
+def _looser(config: Config) -> str:
+    """Which slider holds the model back, if one is stricter than its default."""
+    usual = Config(method=config.method)
+    if config.regularization and config.regularization > usual.regularization:
+        return "Lower Regularization."
+    return "Raise K." if config.k < usual.k / 2 else ""
 
 
 def _collapsed(config: Config, scores: Scores) -> bool:

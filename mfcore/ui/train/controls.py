@@ -16,7 +16,7 @@ from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 
-_ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases", "recipe", "seed")
+_ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases")
 
 
 def show(dataset: Dataset) -> tuple[Config, Split]:
@@ -94,7 +94,10 @@ def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
     ]
     for name in _ADVANCED:
         if values[name] is not None:
-            _control(name, values, recipes if name == "recipe" else None)
+            _control(name, values)
+    if len(recipes) > 1:
+        _control("recipe", values, recipes)
+    _control("seed", values)
     _control("split", values, splits)
     _control("validation", values)
     if values["split"] != "file":
