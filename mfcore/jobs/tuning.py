@@ -1,0 +1,87 @@
+"""Tuning as a job: starting and resuming searches, and the task that does the work."""
+
+import time
+from dataclasses import replace
+
+from mfcore.data.splits import Part, Parts
+from mfcore.jobs.context import JobContext, Lane
+from mfcore.jobs.supervisor import Supervisor
+from mfcore.store.searches import Plan, Search, Trial
+from mfcore.tuning.grids import cells, fill_grid
+from mfcore.tuning.trials import Folds
+
+
+def start_search(supervisor: Supervisor, dataset_id: str, plan: Plan, seconds: float = 0.0) -> int:
+    """Queue a search and return its id. A second click finds the search of the first."""
+    store = supervisor.store
+    with store.database.transaction():
+        for search in store.searches.all(dataset_id):
+            if search.state.active and search.plan == plan:
+                return search.id
+        search_id = store.searches.add(dataset_id, plan)
+        resume_search(supervisor, search_id, seconds)
+    return search_id
+
+
+def resume_search(supervisor: Supervisor, search_id: int, seconds: float) -> None:
+    """Go on from the last stored trial, until the search has taken `seconds` in all."""
+    store = supervisor.store
+    with store.database.transaction():
+        if not store.searches.get(search_id).state.active:
+            job_id = supervisor.submit(tune, Lane.TRAINING, search_id=search_id)
+            store.searches.assign(search_id, job_id, seconds)
+
+
+def tuning_folds(parts: Parts, plan: Plan) -> Folds:
+    """The only way in for ratings, and where the test part is left behind."""
+    kept = parts.labels != Part.TEST
+    in_validation = parts.labels[kept] == Part.VALIDATION
+    return Folds(parts.ratings.take(kept), in_validation, plan.folds, plan.split.seed)
+
+
+def tune(context: JobContext, search_id: int) -> None:
+    searches = context.store.searches
+    search = searches.get(search_id)
+    plan = search.plan
+    context.report_now(0.0, "Preparing the ratings")
+    parts = context.parts(search.dataset_id, plan.split)
+    context.store.datasets.keep_parts(search.dataset_id, parts, plan.split)
+    folds = tuning_folds(parts, plan)
+    del parts
+    stint = _Stint(context, search)
+    if plan.grid:
+        fill_grid(folds, plan, stint.earlier, stint.should_stop, stint.keep)
+        return
+    from mfcore.tuning.search import importances, search_trials  # noqa: PLC0415  (loads Optuna)
+
+    for trial in search_trials(folds, plan.config, stint.earlier, stint.should_stop):
+        stint.keep(trial)
+    shares = importances(plan.config, folds.ratings.kind, searches.trials(search_id))
+    searches.set_importances(search_id, shares)
+
+
+class _Stint:
+    """One stretch of work on a search: its clock, its progress and its new trials."""
+
+    def __init__(self, context: JobContext, search: Search) -> None:
+        self._context, self._search = context, search
+        self.earlier = context.store.searches.trials(search.id)
+        self._added: list[Trial] = []
+        self._cell_count = len(cells(search.plan))
+        self._began = time.monotonic() - (self.earlier[-1].elapsed if self.earlier else 0.0)
+
+    def keep(self, trial: Trial) -> None:
+        trial = replace(trial, elapsed=time.monotonic() - self._began)
+        self._context.store.searches.add_trial(self._search.id, trial)
+        self._added.append(trial)
+
+    def should_stop(self) -> bool:
+        done = len(self.earlier) + len(self._added)
+        if self._search.plan.grid:
+            self._context.report(done / self._cell_count, f"{done} of {self._cell_count} tried")
+            return self._context.should_stop()
+        elapsed, budget = time.monotonic() - self._began, self._search.seconds
+        left = f"{budget - elapsed:.0f} s left" if elapsed < budget else "finishing it"
+        self._context.report(elapsed / max(budget, elapsed), f"Trial {done + 1}, {left}")
+        # One trial always ends, or a budget shorter than a trial would never get anywhere.
+        return self._context.should_stop() or (elapsed >= budget and bool(self._added))

@@ -1,0 +1,107 @@
+"""A search's results in plain words."""
+
+import statistics
+from typing import Any
+
+from mfcore.data.ratings import Kind
+from mfcore.evaluation.wording import counted
+from mfcore.model.config import NUMBERS
+from mfcore.store.searches import Ending, Plan, Trial
+from mfcore.tuning.grids import Region, regions
+from mfcore.tuning.trials import best_trial
+
+_SLIGHT_GAIN = 0.001
+
+
+def score_name(kind: Kind) -> str:
+    return "nDCG@10" if kind is Kind.COUNTS else "RMSE"
+
+
+def setting_name(name: str) -> str:
+    """As it is written within a sentence."""
+    label = NUMBERS[name].label
+    return label.lower() if len(label) > 1 else label
+
+
+def settings_text(settings: dict[str, Any]) -> str:
+    """Such as "K 32, regularization 0.05"."""
+    names = [name for name in NUMBERS if name in settings]
+    return ", ".join(f"{setting_name(name)} {settings[name]:g}" for name in names)
+
+
+def score_text(trial: Trial) -> str:
+    return f"{trial.score:.4f}" + ("" if trial.spread is None else f" ± {trial.spread:.4f}")
+
+
+def search_headline(trials: list[Trial], kind: Kind) -> str:
+    best = best_trial(trials)
+    if best is None:
+        return "No trial has given a usable model yet."
+    first, score = trials[0], f"validation {score_name(kind)} {score_text(best)}"
+    if best is first:
+        return f"Nothing has beaten your starting settings, at {score}."
+    if first.ending is Ending.DIVERGED:
+        return f"The best settings reach {score}. Your starting settings diverged."
+    gain = (first.loss - best.loss) / (first.score or 1.0)
+    size = "barely" if gain < _SLIGHT_GAIN else f"{gain:.1%}"
+    return (
+        f"The best settings reach {score}: {size} better than the {first.score:.4f} of your "
+        "starting settings."
+    )
+
+
+def trial_tally(trials: list[Trial]) -> str:
+    endings = [trial.ending for trial in trials]
+    early = [
+        f"{endings.count(ending)} {ending.lower()}"
+        for ending in (Ending.DROPPED, Ending.DIVERGED)
+        if ending in endings
+    ]
+    tally = f"{counted(len(trials), 'trial')} in {trials[-1].elapsed:.0f} s"
+    return f"{tally} ({', '.join(early)})" if early else tally
+
+
+def fold_agreement(trials: list[Trial]) -> str:
+    """Whether the winner's lead holds fold by fold. Empty without cross-validation."""
+    best = best_trial(trials)
+    if best is None or best.spread is None:
+        return ""
+    meaning = "± is the standard deviation between the folds."
+    if best is trials[0] or trials[0].ending is not Ending.FINISHED:
+        return meaning
+    gains = [old - new for old, new in zip(trials[0].fold_losses, best.fold_losses, strict=True)]
+    return (
+        f"{meaning} The best settings beat your starting ones in {sum(g > 0 for g in gains)} of "
+        f"{len(gains)} folds, by {statistics.fmean(gains):.4f} ± {statistics.stdev(gains):.4f}."
+    )
+
+
+def importance_headline(importances: dict[str, float]) -> str:
+    most, *_, least = sorted(importances, key=importances.__getitem__, reverse=True)
+    return f"{NUMBERS[most].label} mattered most, and {setting_name(least)} least."
+
+
+def grid_headline(trials: list[Trial], kind: Kind) -> str:
+    best = best_trial(trials)
+    if best is None:
+        return "Every fit diverged. Lower Learning rate on the Train page, and try again."
+    worst = max(trial.loss for trial in trials if trial.ending is Ending.FINISHED)
+    return (
+        f"Best at {settings_text(best.settings)}: validation {score_name(kind)} "
+        f"{score_text(best)}, against {abs(worst):.4f} at the worst."
+    )
+
+
+_MEANINGS = {
+    Region.GOOD: "too close to the best to matter.",
+    Region.UNDERFIT: "held back so much that it misses real tastes.",
+    Region.OVERFIT: "so free that it memorizes the training ratings, and does worse on new ones.",
+    Region.SLOW: "its steps are too small to get there within these epochs.",
+    Region.HASTY: "its steps are so large that it keeps overshooting.",
+    Region.DIVERGED: "its errors grew without limit.",
+}
+
+
+def region_meanings(plan: Plan, trials: list[Trial]) -> str:
+    present = set(regions(plan, trials))
+    return " ".join(f"**{name}:** {text}" for name, text in _MEANINGS.items() if name in present)

@@ -1,0 +1,115 @@
+"""The Tune page's left side: what to search for, and the button that starts it."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from mfcore.data.splits import Split
+from mfcore.jobs.tuning import start_search
+from mfcore.model.config import CHOICES, NUMBERS, Config
+from mfcore.store.datasets import Dataset
+from mfcore.store.searches import Plan
+from mfcore.tuning.space import map_grid, sweep_grid, tunable
+from mfcore.tuning.wording import setting_name, settings_text
+from mfcore.ui import settings, studio
+from mfcore.ui.access import can_edit
+from mfcore.ui.tune import history
+
+BUDGETS = {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min", 3600: "1 h"}
+_FOLDS = {1: "Off", 3: "3 folds", 5: "5 folds", 10: "10 folds"}
+
+
+def for_search(dataset: Dataset) -> int:
+    """Returns the time budget, in seconds."""
+    plan = _plan(dataset)
+    seconds = st.select_slider(
+        "Time budget",
+        BUDGETS,
+        30,
+        format_func=BUDGETS.__getitem__,
+        key="time budget",
+        persist_state="session",
+        help="How long to search. You can stop sooner, or go on afterwards.",
+    )
+    *others, last = map(setting_name, tunable(plan.config, dataset.kind))
+    note = f"Tries many values of {', '.join(others)} and {last}, and drops hopeless ones early."
+    _start_button("Find good settings", dataset, plan, note, seconds)
+    return seconds
+
+
+def for_sweep(dataset: Dataset) -> None:
+    plan = _plan(dataset)
+    names = list(tunable(plan.config, dataset.kind))
+    name = st.selectbox("Slider", names, format_func=lambda name: NUMBERS[name].label, key="swept")
+    grid = sweep_grid(plan.config, dataset.kind, name)
+    note = f"{NUMBERS[name].help} {_held(dataset, plan, grid)}"
+    _start_button("Try its whole range", dataset, replace(plan, grid=grid), note)
+
+
+def for_map(dataset: Dataset) -> None:
+    plan = _plan(dataset)
+    grid = map_grid(plan.config, dataset.kind)
+    note = _held(dataset, plan, grid) or "This method has no regularization, so epochs stand in."
+    _start_button("Draw the map", dataset, replace(plan, grid=grid), f"One model a cell. {note}")
+
+
+def _plan(dataset: Dataset) -> Plan:
+    config, split = _starting_point(dataset)
+    setting = CHOICES["method"]
+    method = st.segmented_control(
+        setting.label,
+        setting.options,
+        default=st.session_state.get("tuned method", config.method),
+        required=True,
+        format_func=setting.options.__getitem__,
+        width="stretch",
+        help=setting.help,
+        key="tuned method",
+    )
+    # The tutorials' recipes are there to be run as written, and the ranges don't suit them.
+    if method != config.method or config.recipe != "standard":
+        config = Config(method=method, seed=config.seed)
+    folds = st.selectbox(
+        "Cross-validation",
+        _FOLDS,
+        format_func=_FOLDS.__getitem__,
+        key="folds",
+        persist_state="session",
+        help="Deals all but the test ratings at random into this many folds, and checks on each "
+        "in turn. That many times slower, but steadier, and it shows how much a score varies.",
+    )
+    return Plan(config, split, folds)
+
+
+def _starting_point(dataset: Dataset) -> tuple[Config, Split]:
+    """The Train page's settings. If those are untouched, as after a refresh, the last method's."""
+    config, split = settings.current(studio.ratings(dataset.id))
+    if config == Config() and (searches := studio.store().searches.all(dataset.id)):
+        config = Config(method=searches[0].plan.config.method)
+    return config, split
+
+
+def _held(dataset: Dataset, plan: Plan, grid: dict[str, Any]) -> str:
+    names = tunable(plan.config, dataset.kind).keys() - grid.keys()
+    held = settings_text({name: getattr(plan.config, name) for name in names})
+    return held and f"The rest stays at {held}."
+
+
+def _start_button(label: str, dataset: Dataset, plan: Plan, note: str, seconds: int = 0) -> None:
+    st.button(
+        label,
+        type="primary",
+        icon=":material/play_arrow:",
+        width="stretch",
+        disabled=not can_edit(),
+        on_click=_start,
+        args=(dataset, plan, seconds),
+    )
+    st.caption(note if can_edit() else "This link is for viewing, so it can't start a search.")
+
+
+def _start(dataset: Dataset, plan: Plan, seconds: int) -> None:
+    if can_edit():
+        search_id = start_search(studio.supervisor(), dataset.id, plan, seconds)
+        history.choose(dataset, len(plan.grid), search_id)

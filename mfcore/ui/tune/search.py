@@ -1,0 +1,94 @@
+"""Find good settings: the best so far, live; then the winner and what mattered."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mfcore.charts.tuning import importance_bars, search_progress
+from mfcore.jobs.tuning import resume_search
+from mfcore.model.config import NUMBERS
+from mfcore.store.datasets import Dataset
+from mfcore.store.jobs import State
+from mfcore.store.searches import Ending, Search, Trial
+from mfcore.tuning import wording
+from mfcore.tuning.space import MOST_TRIALS
+from mfcore.tuning.trials import best_trial
+from mfcore.ui import studio
+from mfcore.ui.access import can_edit
+from mfcore.ui.tune import adopting, controls, history
+from mfcore.ui.widgets import show_chart
+
+
+def show(dataset: Dataset) -> None:
+    left, right = st.columns([1, 2], gap="large")
+    with left:
+        seconds = controls.for_search(dataset)
+        search = history.chosen(dataset, axes=0)
+    with right:
+        if search is None:
+            st.subheader("Let the computer move the sliders", anchor=False)
+            st.write(
+                "It trains one model after another, learns from each which settings are worth "
+                "trying next, and shows the best so far. The test part stays out of it, so the "
+                "winner's final score is an honest one."
+            )
+        elif trials := history.follow(search, partial(_show_progress, dataset)):
+            _show_ending(dataset, search, trials, seconds)
+
+
+def _show_progress(dataset: Dataset, trials: list[Trial]) -> None:
+    headline = wording.search_headline(trials, dataset.kind) if trials else "Trying your settings."
+    st.markdown(f"**{headline}**")
+    if best := best_trial(trials):
+        winner = wording.settings_text(best.settings)
+        st.markdown(f":green-badge[{winner}] :small[{wording.trial_tally(trials)}]")
+    show_chart(search_progress(trials, dataset.kind), f"The score of each trial. {headline}")
+
+
+def _show_ending(dataset: Dataset, search: Search, trials: list[Trial], seconds: int) -> None:
+    with st.container(horizontal=True):
+        if best := best_trial(trials):
+            adopting.train_button("Train with the winner", search, best)
+        if can_edit() and search.state is State.FINISHED and len(trials) < MOST_TRIALS:
+            st.button(
+                f"Search {controls.BUDGETS[seconds]} more",
+                icon=":material/more_time:",
+                on_click=resume_search,
+                args=(
+                    studio.supervisor(),
+                    search.id,
+                    max(search.seconds, trials[-1].elapsed) + seconds,
+                ),
+            )
+    st.caption(
+        f"{history.describe(search)} {wording.fold_agreement(trials)} The best of many trials "
+        "flatters itself a little; training it gives the honest test score."
+    )
+    if search.importances:
+        headline = wording.importance_headline(search.importances)
+        st.markdown(f"**{headline}**")
+        show_chart(importance_bars(search.importances), headline)
+    else:
+        st.caption("Search for longer to see which settings matter.")
+    listing = st.expander("Every trial", key="trial list", on_change="rerun")
+    if listing.open:
+        table = _trial_table(dataset, trials)
+        listing.dataframe(table, hide_index=True, alt="Every trial, the best first")
+
+
+def _trial_table(dataset: Dataset, trials: list[Trial]) -> pd.DataFrame:
+    ranked = sorted(
+        enumerate(trials, start=1), key=lambda n: (n[1].ending is not Ending.FINISHED, n[1].loss)
+    )
+    return pd.DataFrame(
+        {
+            "Trial": number,
+            wording.score_name(dataset.kind): wording.score_text(trial)
+            if trial.fold_losses
+            else "",
+            **{NUMBERS[name].label: value for name, value in trial.settings.items()},
+            "Outcome": str(trial.ending),
+        }
+        for number, trial in ranked
+    )
