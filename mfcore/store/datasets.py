@@ -5,21 +5,27 @@ import secrets
 import shutil
 import sqlite3
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from mfcore.data.profile import Activity, Profile, preview
 from mfcore.data.ratings import Kind, Ratings, Scale
 from mfcore.data.splits import Parts, Split
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
 from mfcore.store.database import Database
-from mfcore.store.files import read_arrays, read_table, write_arrays, write_table
+from mfcore.store.files import cannot_write, read_arrays, read_table, write_arrays, write_table
+from mfcore.store.jobs import Jobs
 
 _ARRAYS = ("user_rows", "item_rows", "values", "times", "in_test_file")
 _SIDE_TABLES = ("item_table", "user_table")
+_JOBS_OF_DATASET = (
+    "SELECT job_id FROM runs WHERE dataset_id = ?1 "
+    "UNION ALL SELECT job_id FROM searches WHERE dataset_id = ?1"
+)
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,13 @@ class Dataset:
     notes: list[str]
     side_tables: list[str]
     origin: dict[str, Any]  # where it came from, and the choices it was read with
+    profile: Profile
 
 
 class Datasets:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database, self._folder = database, folder
+        self._scratch = folder.with_name("scratch")  # what a crash leaves there is swept away
 
     def folder(self, dataset_id: str) -> Path:
         return self._folder / dataset_id
@@ -52,16 +60,12 @@ class Datasets:
         name: str,
         origin: dict[str, Any] | None = None,
         dataset_id: str | None = None,
+        tables: dict[str, pd.DataFrame] | None = None,
+        files: dict[str, Path] | None = None,
     ) -> Dataset:
-        """Files first and the row last, so that a listed data set is always whole."""
+        """Store ratings, with any further tables and files. A listed data set is always whole."""
         dataset_id = dataset_id or secrets.token_hex(6)
-        folder = self.folder(dataset_id)
-        write_arrays(folder / "ratings.npz", _present(ratings, _ARRAYS))
-        write_table(folder / "users.parquet", pd.DataFrame({"id": ratings.users.ids}))
-        write_table(folder / "items.parquet", pd.DataFrame({"id": ratings.items.ids}))
         side_tables = _present(ratings, _SIDE_TABLES)
-        for table_name, table in side_tables.items():
-            write_table(folder / f"{table_name}.parquet", table)
         details = {
             "kind": ratings.kind,
             "scale": [float(end) for end in ratings.scale],
@@ -71,12 +75,36 @@ class Datasets:
             "notes": ratings.notes,
             "side_tables": list(side_tables),
             "origin": origin or {},
+            "profile": asdict(Profile.of(ratings)),
         }
-        self._database.execute(
-            "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?)",
-            *(dataset_id, name, time.time(), json.dumps(details)),
-        )
+        own_tables = {
+            "users": pd.DataFrame({"id": ratings.users.ids}),
+            "items": pd.DataFrame({"id": ratings.items.ids}),
+            "preview": preview(ratings),
+        }
+        draft = self._scratch / secrets.token_hex(6)
+        try:
+            write_arrays(draft / "ratings.npz", _present(ratings, _ARRAYS))
+            for table_name, table in (own_tables | side_tables | (tables or {})).items():
+                write_table(draft / f"{table_name}.parquet", table)
+            for file_name, path in (files or {}).items():
+                _link_or_copy(path, draft / file_name)
+            self._publish(draft, dataset_id, name, details)
+        except OSError as error:
+            raise cannot_write(error.strerror or error) from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
         return self.get(dataset_id)
+
+    def _publish(self, draft: Path, dataset_id: str, name: str, details: dict[str, Any]) -> None:
+        with self._database.transaction():
+            if self._database.execute(
+                "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?) RETURNING id",
+                *(dataset_id, name, time.time(), json.dumps(details)),
+            ):
+                shutil.rmtree(self.folder(dataset_id), ignore_errors=True)  # left by a crash
+                self._folder.mkdir(exist_ok=True)
+                draft.rename(self.folder(dataset_id))
 
     def all(self) -> list[Dataset]:
         """Newest first."""
@@ -92,17 +120,31 @@ class Datasets:
         self._database.execute("UPDATE datasets SET name = ? WHERE id = ?", name, dataset_id)
 
     def remove(self, dataset_id: str) -> None:
-        """With its runs and searches, whose files lie inside its folder."""
-        if self._database.execute("DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id):
+        """With its runs and searches, whose files lie inside its folder. Their jobs are stopped."""
+        with self._database.transaction():
+            for row in self._database.execute(_JOBS_OF_DATASET, dataset_id):
+                Jobs(self._database).request_stop(row["job_id"])
+            was_listed = self._database.execute(
+                "DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id
+            )
+        if was_listed:
             shutil.rmtree(self.folder(dataset_id), ignore_errors=True)
 
+    def remove_if_unused(self, dataset_id: str) -> None:
+        with self._database.transaction():
+            if not self._database.execute(_JOBS_OF_DATASET, dataset_id):
+                self.remove(dataset_id)
+
+    def table(self, dataset_id: str, name: str) -> pd.DataFrame:
+        return read_table(self.folder(dataset_id) / f"{name}.parquet")
+
     def ratings(self, dataset_id: str) -> Ratings:
-        dataset, folder = self.get(dataset_id), self.folder(dataset_id)
-        fields: dict[str, Any] = read_arrays(folder / "ratings.npz")
-        fields |= {name: read_table(folder / f"{name}.parquet") for name in dataset.side_tables}
+        dataset = self.get(dataset_id)
+        fields: dict[str, Any] = read_arrays(self.folder(dataset_id) / "ratings.npz")
+        fields |= {name: self.table(dataset_id, name) for name in dataset.side_tables}
         return Ratings(
-            users=Vocabulary(read_table(folder / "users.parquet")["id"]),
-            items=Vocabulary(read_table(folder / "items.parquet")["id"]),
+            users=Vocabulary(self.table(dataset_id, "users")["id"]),
+            items=Vocabulary(self.table(dataset_id, "items")["id"]),
             scale=dataset.scale,
             kind=dataset.kind,
             notes=dataset.notes,
@@ -128,7 +170,17 @@ def _present(ratings: Ratings, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(ratings, name)) is not None}
 
 
+def _link_or_copy(path: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(path)
+    except OSError:  # not every file system has links
+        shutil.copyfile(path, target)
+
+
 def _dataset(row: sqlite3.Row) -> Dataset:
     details = json.loads(row["details"])
     details |= {"kind": Kind(details["kind"]), "scale": Scale(*details["scale"])}
+    profile = details["profile"]
+    profile |= {side: Activity(**profile[side]) for side in ("users", "items")}
+    details["profile"] = Profile(**profile)
     return Dataset(row["id"], row["name"], row["created"], **details)

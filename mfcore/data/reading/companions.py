@@ -1,7 +1,8 @@
 """Telling by their names which files of a folder or a zip belong together."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from mfcore.data.reading.files import File
@@ -47,21 +48,42 @@ def pick_member(file: File, role: str, chosen: str | None = None) -> File:
     return file.inside(chosen or named_like(role, tables) or max(tables, key=tables.__getitem__))
 
 
+def side_role(name: str) -> str | None:
+    """Which of "items" and "users" a file of this name would describe."""
+    return next((role for role in ("items", "users") if named_like(role, [name])), None)
+
+
+def sort_out(sizes: dict[str, int]) -> dict[str, str]:
+    """The role of each among files that came together: "ratings", "items", "users" or "test"."""
+    tests = {_test_name(name) for name in sizes if _test_name(name) != name}
+    others = [name for name in sizes if not (side_role(name) or is_prose(name) or name in tests)]
+    ratings = named_like("ratings", others) or max(others or sizes, key=sizes.__getitem__)
+    return {"ratings": ratings, **_roles_beside(ratings, sizes.keys() - {ratings})}
+
+
 def companions(file: File) -> dict[str, File]:
     """The titles ("items"), "users" and "test" files that lie beside a ratings file."""
     beside = _neighbours(file)
-    found = {role: named_like(role, beside) for role in ("items", "users")}
-    found["test"] = re.sub(r"(?<![a-z])(base|train)(?![a-z])", "test", file.name)
-    return {role: beside[name] for role, name in found.items() if name in beside}
+    return {role: beside[name] for role, name in _roles_beside(file.name, beside).items()}
+
+
+def _roles_beside(ratings: str, names: Collection[str]) -> dict[str, str]:
+    found = {role: named_like(role, names) for role in ("items", "users")}
+    found["test"] = _test_name(ratings)
+    return {role: name for role, name in found.items() if name and name in names}
+
+
+def _test_name(name: str) -> str:
+    return re.sub(r"(?<![a-z])(base|train)(?![a-z])", "test", name)
 
 
 def _neighbours(file: File) -> dict[str, File]:
+    files = []
     if file.member is not None:
         archive, folder = File(file.name, file.content), PurePosixPath(file.member).parent
         members = [name for name in archive.members if PurePosixPath(name).parent == folder]
         files = [archive.inside(name) for name in members]
-    elif isinstance(file.content, Path):
-        files = [File.of(path) for path in file.content.parent.iterdir() if path.is_file()]
-    else:
-        files = []
+    elif isinstance(file.content, Path) and file.content.name == file.name:  # not a renamed copy
+        with suppress(OSError):
+            files = [File.of(path) for path in file.content.parent.iterdir() if path.is_file()]
     return {each.name: each for each in files if each.name != file.name}

@@ -25,6 +25,7 @@ CHUNK_BYTES = 8 * 1024**2
 
 class Stream(NamedTuple):
     unpacked: Any  # a binary file object
+    stored_size: int
     share_read: Callable[[], float]
 
 
@@ -75,6 +76,18 @@ class File:
             if entry.file_size and not PurePosixPath(entry.filename).name.startswith(".")
         }
 
+    @property
+    def stored_size(self) -> int:
+        with self.open() as stream:
+            return stream.stored_size
+
+    @property
+    def plain_text_size(self) -> int | None:
+        """None unless this is text that is not packed, and so is no larger than it looks."""
+        with self.open() as stream:
+            is_packed = self.member is not None or isinstance(stream.unpacked, gzip.GzipFile)
+            return None if is_packed or self.form != "text" else stream.stored_size
+
     def chunks(self) -> Iterator[tuple[bytes, float]]:
         """The unpacked bytes in pieces, each with the share of the file read so far."""
         size = 0
@@ -120,4 +133,4 @@ class File:
         is_gzip = packed.read(2) == _GZIP
         packed.seek(0)
         unpacked = stack.enter_context(gzip.GzipFile(fileobj=packed)) if is_gzip else packed
-        return Stream(unpacked, lambda: packed.tell() / max(size, 1))
+        return Stream(unpacked, size, lambda: packed.tell() / max(size, 1))

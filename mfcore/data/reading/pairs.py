@@ -33,7 +33,7 @@ def read_pairs(source: Any, known: Ratings | None = None) -> PairList:
     outline = find_outline(table, None)
     roles = find_roles(outline, Choices())._replace(rating=None, time=None)
     if known is not None and meaning(outline.names[roles.user]) != "user":
-        swapped = roles._replace(user=roles.item, item=roles.user)
+        swapped = roles.swapped
         if _matches(outline, swapped, known) > 1.5 * _matches(outline, roles, known):
             roles = swapped
             report.notes.append("Took the items to come first, since that is how the ids match.")

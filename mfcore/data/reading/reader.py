@@ -50,6 +50,11 @@ class Reader:
     def table(self) -> Table:
         return open_table(self.file or self.source, self.choices)
 
+    @property
+    def opened_table(self) -> Table | None:
+        """The table if it has been opened, without a second try at one that could not be."""
+        return vars(self).get("table")
+
     @cached_property
     def outline(self) -> Outline:
         return find_outline(self.table, self.choices.header)

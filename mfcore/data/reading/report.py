@@ -51,6 +51,10 @@ def on_lines(lines: Sequence[int] | Any) -> str:
     return f"line{'' if len(distinct) == 1 else 's'} {shown}{more}"
 
 
+def shortened(text: str) -> str:
+    return text if len(text) <= 40 else text[:39] + "…"
+
+
 def quoted(text: str) -> str:
-    """A user's text for a message, kept short."""
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+    """A user's text for a message."""
+    return f"“{shortened(text)}”"

@@ -21,6 +21,10 @@ class Roles(NamedTuple):
     rating: int | None
     time: int | None
 
+    @property
+    def swapped(self) -> "Roles":
+        return self._replace(user=self.item, item=self.user)
+
 
 def find_roles(outline: Outline, choices: Choices) -> Roles:
     """Go by the user's choice, then by the header, then by what the columns hold."""
@@ -56,10 +60,10 @@ def find_roles(outline: Outline, choices: Choices) -> Roles:
         raise UserError(
             f"No column of {'users' if user in (None, -1) else 'items'} was found among "
             f"{', '.join(map(outline.label, range(min(outline.width, 8))))}. A ratings file has a "
-            "column of users and one of items. A list of titles or people goes in beside one."
+            "column of users and one of items. Add a list of titles or people once that is in."
         )
-    user, item = (item, user) if choices.swap else (user, item)
-    return Roles(user, item, found["rating"], found.get("time"))
+    roles = Roles(user, item, found["rating"], found.get("time"))
+    return roles.swapped if choices.swap else roles
 
 
 def _chosen(outline: Outline, choices: Choices) -> dict[str, int | None]:

@@ -33,14 +33,18 @@ class TextTable:
         first, share_read = next(self._text.pieces(), (b"", 1.0))
         self._refuse_early(first, share_read)
         start = first[: first.find(b"\n", _HEAD_BYTES) + 1 or None]
-        self._separator = separator or _find_separator(start)
-        self._delimiter = _ONE_CHARACTER.get(self._separator, self._separator)
-        rows = _split(_plain(start, self._separator), self._delimiter, 1)
+        self.separator = separator or _find_separator(start)
+        self._delimiter = _ONE_CHARACTER.get(self.separator, self.separator)
+        rows = _split(_plain(start, self.separator), self._delimiter, 1)
         trimmed = (Row(row.line, [cell.strip() for cell in row.cells]) for row in rows)
         self.head = list(islice((row for row in trimmed if row.filled), HEAD_ROWS))
         limits.check_columns(max((len(row.cells) for row in self.head), default=0))
-        self.description = f"text separated by {SEPARATORS[self._separator]}"
+        self.description = f"text separated by {SEPARATORS[self.separator]}"
         self.sheets: list[str] = []
+
+    @property
+    def encoding(self) -> str:
+        return self._text.encoding or "utf-8"
 
     @property
     def notes(self) -> list[str]:
@@ -54,7 +58,7 @@ class TextTable:
             if line < first_line:
                 *above, piece = piece.split(b"\n", first_line - line)
                 line += len(above)
-            piece = _plain(piece, self._separator)
+            piece = _plain(piece, self.separator)
             count = _line_count(piece)
             if columns := self._split_regular(piece, count, width, wanted):
                 yield Block(np.arange(line, line + count, dtype=np.int32), columns, share_read)
@@ -121,7 +125,7 @@ class TextTable:
             if len(cells) == width and not cells[0].startswith("#"):
                 rows.append(row)
             elif reason := _why_stray(row, width):
-                strays.append(Stray(reason, row.line, self._separator.join(cells)))
+                strays.append(Stray(reason, row.line, self.separator.join(cells)))
             elif cells:
                 cells.extend([""] * (width - len(cells)))
                 rows.append(row)

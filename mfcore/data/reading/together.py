@@ -4,13 +4,17 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from mfcore.data.health import Level, check_health
+from mfcore.data.profile import Profile
 from mfcore.data.ratings import Ratings
 from mfcore.data.reading.choices import Choices
-from mfcore.data.reading.companions import companions
+from mfcore.data.reading.companions import companions, side_role
+from mfcore.data.reading.files import File
 from mfcore.data.reading.holdout import with_test_file
 from mfcore.data.reading.people import with_people
 from mfcore.data.reading.reader import Reader
 from mfcore.data.reading.report import Report
+from mfcore.data.reading.roles import Roles
 from mfcore.data.reading.side_files import read_side_file
 from mfcore.data.reading.titles import with_titles
 from mfcore.errors import UserError
@@ -37,7 +41,22 @@ def read_ratings(
     found = companions(reader.file) if beside and reader.file else {}
     found.pop("test", None)  # whoever fits these ratings would learn from it
     given = {role: each for role, each in (("users", users), ("items", items)) if each is not None}
+    findings = check_health(Profile.of(ratings), ratings.kind)
+    ratings.notes.extend(text for level, text in findings if level is Level.HOPELESS)
     return add_side_files(ratings, reader, found | given, optional=found.keys() - given.keys())
+
+
+def describes(file: File) -> str | None:
+    """Gives "items" or "users" for a file that is named like a list of them and holds no ratings."""
+    if (role := side_role(file.name)) is None:
+        return None
+    reader = Reader(file, Choices())
+    try:
+        layout = reader.layout
+    except UserError:
+        return role
+    is_list = isinstance(layout, Roles) and reader.outline.samples[layout.user].distinct_share == 1
+    return role if is_list else None
 
 
 def add_side_files(

@@ -1,0 +1,97 @@
+"""What the data can support, in plain words."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mfcore.data.profile import Profile
+from mfcore.data.ratings import Kind
+
+_FEW_RATINGS = 1_000
+_FEW_EACH = 3
+
+
+class Level(Enum):
+    FINE = auto()
+    REMARK = auto()
+    WEAK = auto()
+    HOPELESS = auto()  # there is nothing for a model to learn
+
+
+class Finding(NamedTuple):
+    level: Level
+    text: str
+
+
+def check_health(profile: Profile, kind: Kind) -> list[Finding]:
+    """The gravest finding first."""
+    noun = "rating" if kind is Kind.RATINGS else "pick"
+    findings = [_overlap(profile, noun), _variety(profile, kind), _size(profile, noun)]
+    found = [finding for finding in findings if finding]
+    if all(finding.level is Level.REMARK for finding in found):
+        text = (
+            f"Enough to learn from: a typical user has {profile.users.median:,.0f} {noun}s, "
+            f"and a typical item {profile.items.median:,.0f}."
+        )
+        found.append(Finding(Level.FINE, text))
+    return sorted(found, key=lambda finding: -finding.level.value)
+
+
+def _overlap(profile: Profile, noun: str) -> Finding | None:
+    users, items = profile.users, profile.items
+    if 1 in (users.single_share, items.single_share):
+        lone = "user" if users.single_share == 1 else "item"
+        return Finding(
+            Level.HOPELESS,
+            f"There is too little overlap to learn from: no {lone} has more than one {noun}. "
+            f"A model needs users with several {noun}s, and items that they share.",
+        )
+    if users.single_share > 0.5:
+        return Finding(
+            Level.WEAK,
+            f"Most users ({users.single_share:.0%}) have only one {noun}, which says little about "
+            "their taste. They will get much the same predictions as everyone else.",
+        )
+    if users.median < _FEW_EACH or _per_item(profile) < _FEW_EACH:
+        return Finding(
+            Level.WEAK,
+            f"This data is too sparse for much to be learned: a typical user has "
+            f"{users.median:,.0f} {noun}s, and a typical item {items.median:,.0f}. Expect little "
+            f"more than averages. A minimum number of {noun}s keeps the denser part.",
+        )
+    return None
+
+
+def _per_item(profile: Profile) -> float:
+    """The mean: a long tail of rare items does no harm while the head is well rated."""
+    return sum(profile.values.values()) / sum(profile.items.histogram.values())
+
+
+def _variety(profile: Profile, kind: Kind) -> Finding | None:
+    if kind is Kind.COUNTS:
+        return Finding(
+            Level.REMARK,
+            "These are counts, such as plays or purchases, rather than ratings. Models will learn "
+            "what people pick and make lists, but won't predict a rating.",
+        )
+    if profile.commonest_share == 1:
+        return Finding(
+            Level.HOPELESS,
+            f"All the ratings are {profile.commonest:g}, so there is nothing to predict. If a row "
+            "only says that someone picked something, read the values as counts.",
+        )
+    if profile.commonest_share >= 0.9:
+        return Finding(
+            Level.WEAK,
+            f"Nearly all the ratings ({profile.commonest_share:.1%}) are {profile.commonest:g}, "
+            "so always guessing that will be hard to beat.",
+        )
+    return None
+
+
+def _size(profile: Profile, noun: str) -> Finding | None:
+    if sum(profile.values.values()) >= _FEW_RATINGS:
+        return None
+    return Finding(
+        Level.WEAK,
+        f"With fewer than {_FEW_RATINGS:,} {noun}s, results will vary a lot from run to run.",
+    )
