@@ -1,0 +1,79 @@
+"""One run: its verdict, its name and note, and what can be done with it."""
+
+import streamlit as st
+
+from mfcore.charts.curves import learning_curves
+from mfcore.evaluation.run_facts import holds_nothing_out, settings_by_label
+from mfcore.evaluation.verdict import verdict_of
+from mfcore.evaluation.wording import counted
+from mfcore.jobs.final_model import start_final_run
+from mfcore.store.runs import Run
+from mfcore.ui import studio
+from mfcore.ui.access import can_edit
+from mfcore.ui.runs import deleting, listing
+from mfcore.ui.text import plain
+from mfcore.ui.waiting import follow_job
+from mfcore.ui.widgets import show_chart
+
+
+def show(run: Run) -> None:
+    store = studio.store()
+    dataset, history = store.datasets.get(run.dataset_id), store.runs.history(run.id)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(plain(run.label), anchor=False)
+        if can_edit():
+            _show_actions(run)
+    if run.state.active and run.job_id is not None:
+        follow_job(run.job_id)
+    elif run.scores or run.diverged:
+        st.markdown(plain(verdict_of(run.config, history, run.scores, dataset.scale).headline))
+    else:
+        st.markdown(plain(f"It ended before it had learned anything. {run.message}"))
+    if run.note:
+        st.text(run.note)
+    curves, facts = st.columns([3, 2], gap="large")
+    with curves:
+        if history and not run.state.active:
+            figure = learning_curves(history, len(history), vars(run.scores) if run.scores else {})
+            show_chart(figure, f"Learning curves, up to {history[-1]}")
+    with facts:
+        settings = {"Data": dataset.name} | settings_by_label(run.config, run.split)
+        st.table(
+            {label: plain(value) for label, value in settings.items()},
+            border="horizontal",
+            alt="The run's settings",
+        )
+        if run.has_model:
+            label = "See each user's predictions"
+            st.page_link("pages/predictions.py", label=label, icon=":material/arrow_forward:")
+
+
+def _show_actions(run: Run) -> None:
+    st.button("Name and note", icon=":material/edit:", type="tertiary", on_click=_edit, args=(run,))
+    deleting.show_button([run])
+    if run.has_model and run.best_epoch and not holds_nothing_out(run.split):
+        st.button(
+            "Retrain on all ratings",
+            type="primary",
+            icon=":material/workspace_premium:",
+            disabled=run.state.active,
+            help="Makes the final model: these settings, for the "
+            f"{counted(run.best_epoch.number, 'epoch')} that did best here, learning from the "
+            "held-out ratings too. Nothing is left to test it on, so it has no test score.",
+            on_click=lambda: listing.tick([start_final_run(studio.supervisor(), run)]),
+        )
+
+
+@st.dialog("Name and note")
+def _edit(run: Run) -> None:
+    with st.form("name and note", border=False):
+        name = st.text_input("Name", run.name, max_chars=200, placeholder=f"Run {run.id}")
+        note = st.text_area("Note", run.note, max_chars=2_000, help="The report shows this too.")
+        if st.form_submit_button("Save", type="primary"):
+            runs = studio.store().runs
+            # Only what was changed here, so that an edit made in another tab stands.
+            if name != run.name:
+                runs.rename(run.id, name.strip())
+            if note != run.note:
+                runs.annotate(run.id, note.strip())
+            st.rerun()
