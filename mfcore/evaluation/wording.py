@@ -1,6 +1,7 @@
 """How settings and amounts are put into words, on pages and in reports alike."""
 
 from mfcore.data.ratings import Scale
+from mfcore.data.reading.report import counted as counted
 from mfcore.model.config import CHOICES, Config
 
 
@@ -13,10 +14,6 @@ def run_settings(config: Config, brief: bool = False) -> str:
         if config.regularization is not None:
             words.append(f"regularization {config.regularization:g}")
     return ", ".join(words)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def rating_unit(scale: Scale) -> str:

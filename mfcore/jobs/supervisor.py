@@ -151,8 +151,4 @@ class _LaneKeeper(threading.Thread):
         worker.wait()
         stopped = jobs.stop_requested(job_id)
         ending = (State.STOPPED, "") if stopped else (State.INTERRUPTED, _WORKER_DIED)
-        while not self._closing.is_set():
-            with suppress(StoreError):  # a full disk must not leave the job "running" for good
-                jobs.end(job_id, *ending)
-                return
-            self._closing.wait(1.0)
+        jobs.end(job_id, *ending, None, self._closing)

@@ -55,11 +55,11 @@ def _listen(job_ids: "queue.Queue[int | None]", closing: threading.Event) -> Non
 
 
 def _do(store: Store, context: JobContext, closing: threading.Event) -> None:
-    if not store.jobs.begin(context.job_id):
-        return
     job = store.jobs.get(context.job_id)
     state, message, result = State.FAILED, "", None
     try:
+        if not store.jobs.begin(job.id):
+            return
         module, function = job.task.split(":")
         result = getattr(import_module(module), function)(context, **job.arguments)
         state = State.STOPPED if context.was_stopped else State.FINISHED
@@ -74,7 +74,7 @@ def _do(store: Store, context: JobContext, closing: threading.Event) -> None:
         message = "This failed through a fault in MF Studio. The terminal shows the details."
     if state is State.STOPPED and closing.is_set():
         state, message = State.INTERRUPTED, SHUT_DOWN
-    store.jobs.end(job.id, state, message, result)
+    store.jobs.end(job.id, state, message, result, closing)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
 import json
 import sqlite3
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from mfcore.store.database import Database
+from mfcore.store.files import StoreError
 
 SHUT_DOWN = "MF Studio was shut down before this was done."
 _ACTIVE = "state IN ('queued', 'running')"
@@ -88,13 +91,20 @@ class Jobs:
         statement = "UPDATE jobs SET progress = ? WHERE id = ?"
         self._database.execute(statement, json.dumps(progress), job_id)
 
-    def end(self, job_id: int, state: State, message: str = "", result: Any = None) -> None:
-        """The first ending stands."""
-        self._database.execute(
-            "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
-            f"WHERE id = ? AND {_ACTIVE}",
-            *(state, message, json.dumps(result), job_id),
-        )
+    def end(
+        self, job_id: int, state: State, message: str, result: Any, closing: threading.Event
+    ) -> None:
+        """The first ending stands. On a full disk this waits for space, or for `closing`."""
+        while True:
+            with suppress(StoreError):
+                self._database.execute(
+                    "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
+                    f"WHERE id = ? AND {_ACTIVE}",
+                    *(state, message, json.dumps(result), job_id),
+                )
+                return
+            if closing.wait(0.5):
+                return
 
     def request_stop(self, job_id: int) -> None:
         self._database.execute(

@@ -1,5 +1,6 @@
 """What all visitors share: the store, the workers, and what is held in memory."""
 
+import shutil
 import tempfile
 import threading
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from mfcore.store.home import Store, default_home
 from mfcore.store.runs import Run
 
 DEMO_ID = "demo"
+_NEARLY_FULL = 2**20
 _opening = threading.Lock()
 
 
@@ -69,7 +71,12 @@ def store() -> Store:
 
 
 def store_trouble() -> str:
-    return _studio().trouble
+    if not (trouble := _studio().trouble) and shutil.disk_usage(store().home).free < _NEARLY_FULL:
+        return (
+            f"The disk that holds {store().home} is full. You can browse what is stored, but "
+            "free some space before you load or train anything."
+        )
+    return trouble
 
 
 def demo() -> Dataset:
