@@ -1,3 +1,6 @@
 import streamlit as st
 
-st.title("how_it_works")
+from mfcore.ui import lesson
+
+st.title("How it works", anchor=False)
+lesson.show()

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from mfcore.charts.cells import INK, clickable_cells, tint
+from mfcore.charts.cells import cell_labels, coloured_cells, tint
 from mfcore.charts.theme import ACCENT, MUTED, TRAIN, VALIDATION, figure
 from mfcore.data.ratings import Kind
 from mfcore.model.config import NUMBERS
@@ -188,15 +188,13 @@ def heat_map(plan: Plan, trials: list[Trial]) -> go.Figure:
         colours[cell.row][cell.column] = tint(_COLOURS[cell.region], max(depth, 0.2))
     named = _middles(cells)
     texts = [_cell_text(cell, cell.trial is best, cell in named) for cell in cells]
-    traces = clickable_cells(
-        colours,
+    labels = cell_labels(
         [(cell.column, cell.row) for cell in cells],
         text=texts,
         hovertext=[f"{_described(cell.trial)}<br>{cell.region}" for cell in cells],
-        textfont={"color": INK, "size": 12},
     )
     return figure(
-        traces,
+        [coloured_cells(colours), labels],
         NUMBERS[across].label,
         NUMBERS[down].label,
         height=390,

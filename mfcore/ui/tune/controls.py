@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from mfcore.data.splits import Split
 from mfcore.jobs.tuning import start_search
 from mfcore.model.config import CHOICES, NUMBERS, Config
 from mfcore.store.datasets import Dataset
@@ -55,21 +54,22 @@ def for_map(dataset: Dataset) -> None:
 
 
 def _plan(dataset: Dataset) -> Plan:
-    config, split = _starting_point(dataset)
-    setting = CHOICES["method"]
-    method = st.segmented_control(
-        setting.label,
-        setting.options,
-        default=st.session_state.get("tuned method", config.method),
+    config, split = settings.current(studio.ratings(dataset.id))
+    methods = CHOICES["method"]
+    st.session_state["tuned method"] = config.method
+    st.segmented_control(
+        methods.label,
+        methods.options,
         required=True,
-        format_func=setting.options.__getitem__,
+        format_func=methods.options.__getitem__,
         width="stretch",
-        help=setting.help,
+        help=f"The same choice as on the Train page, whose sliders are the start. {methods.help}",
         key="tuned method",
+        on_change=lambda: settings.change("method", st.session_state["tuned method"]),
     )
     # The tutorials' recipes are there to be run as written, and the ranges don't suit them.
-    if method != config.method or config.recipe != "standard":
-        config = Config(method=method, seed=config.seed)
+    if config.recipe != "standard":
+        config = Config(method=config.method, seed=config.seed)
     folds = st.selectbox(
         "Cross-validation",
         _FOLDS,
@@ -80,14 +80,6 @@ def _plan(dataset: Dataset) -> Plan:
         "in turn. That many times slower, but steadier, and it shows how much a score varies.",
     )
     return Plan(config, split, folds)
-
-
-def _starting_point(dataset: Dataset) -> tuple[Config, Split]:
-    """The Train page's settings. If those are untouched, as after a refresh, the last method's."""
-    config, split = settings.current(studio.ratings(dataset.id))
-    if config == Config() and (searches := studio.store().searches.all(dataset.id)):
-        config = Config(method=searches[0].plan.config.method)
-    return config, split
 
 
 def _held(dataset: Dataset, plan: Plan, grid: dict[str, Any]) -> str:

@@ -1,0 +1,209 @@
+"""The How it works page: a tiny table to step through, and one of its cells worked out."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import streamlit as st
+
+from mfcore.charts.lesson import error_curve, number, tables, taste_map
+from mfcore.charts.network import network_diagram
+from mfcore.errors import UserError
+from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson, Worked
+from mfcore.ui.clicks import on_cell_click
+from mfcore.ui.text import plain
+from mfcore.ui.widgets import show_chart
+
+_FRAME_SECONDS = 0.25
+_MOST_EPOCHS_A_FRAME = 4
+_MOST_EPOCHS_A_PLAY = 300
+_RATINGS = {GAP: "Gap"} | {stars: f"{stars}★" for stars in range(1, int(SCALE.high) + 1)}
+
+
+@dataclass
+class _Desk:
+    """One visitor's lesson, and what they are doing with it."""
+
+    lesson: Lesson = field(default_factory=Lesson)
+    person: int = 0
+    film: int = 3
+    play_until: int = 0  # an epoch
+
+    @property
+    def playing(self) -> bool:
+        return self.lesson.epoch < self.play_until
+
+    def play(self) -> None:
+        self.play_until = self.lesson.epoch + _MOST_EPOCHS_A_PLAY
+
+    def pause(self) -> None:
+        self.play_until = 0
+
+    def advance(self) -> None:
+        self.lesson.step()
+        if self.lesson.settled:
+            self.pause()
+
+    def start_over(self) -> None:
+        self.lesson = Lesson(self.lesson.stars, self.lesson.seed + 1)
+        self.pause()
+
+    def select(self, film: int, person: int) -> None:
+        self.film, self.person = film, person
+
+
+def show() -> None:
+    if "lesson" not in st.session_state:
+        with st.spinner("Setting up the lesson"):
+            st.session_state["lesson"] = _Desk()
+    desk = st.session_state["lesson"]
+    st.markdown(
+        "Two thin tables, of :violet-background[people] and of :yellow-background[films] by "
+        "their hidden tastes, are nudged until their product matches the :blue-background[known "
+        "ratings] here. That same product fills in :green-background[the gaps] with predictions."
+    )
+    _show_buttons(desk)
+    st.fragment(_show_frame, run_every=_FRAME_SECONDS if desk.playing else None)(desk)
+    _show_network(desk)
+
+
+def _show_buttons(desk: _Desk) -> None:
+    with st.container(horizontal=True):
+        label, icon, act = (
+            ("Pause", "pause", desk.pause) if desk.playing else ("Play", "play_arrow", desk.play)
+        )
+        st.button(label, type="primary", icon=f":material/{icon}:", on_click=act, width=110)
+        st.button("Step", icon=":material/skip_next:", on_click=desk.advance, disabled=desk.playing)
+        st.button("Start over", icon=":material/replay:", on_click=desk.start_over)
+        st.button(
+            "Restore the ratings",
+            type="tertiary",
+            on_click=st.session_state.pop,
+            args=("lesson", None),
+        )
+
+
+def _show_frame(desk: _Desk) -> None:
+    if desk.playing:
+        # Ever less happens in an epoch, so playing speeds up.
+        for _ in range(min(1 + desk.lesson.epoch // 20, _MOST_EPOCHS_A_FRAME)):
+            desk.advance()
+        if not desk.playing:
+            st.rerun()
+    lesson, person, film = desk.lesson, desk.person, desk.film
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_chart(
+            tables(lesson, person, film),
+            "A table of ratings with gaps. People's tastes lie to its left, films' above it.",
+            **on_cell_click("tables", lambda *cell: _select(desk, *cell)),
+        )
+    with right:
+        st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")
+        with st.container(border=True):
+            _show_cell(desk)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.subheader("The same numbers as a map", anchor=False)
+        st.caption(
+            "Long arrows that point the same way give a high rating. Nobody told it about action "
+            "or romance, yet see which films end up together."
+        )
+        show_chart(taste_map(lesson, person, film), "People and films, placed by their two tastes")
+    with right:
+        st.subheader("The error falls", anchor=False)
+        st.caption(
+            "In an epoch it visits each known rating once, and nudges that person and that film "
+            "so that the miss shrinks. That is gradient descent."
+        )
+        show_chart(error_curve(lesson), f"The error by epoch, now {lesson.errors[-1]:.2f}")
+
+
+def _commentary(lesson: Lesson) -> str:
+    if lesson.epoch == 0:
+        return "The tastes are random numbers, so the predictions are far off. Press Play."
+    off = f"Off by {lesson.errors[-1]:.2f} stars on the known ratings."
+    if lesson.settled:
+        return f"{off} It has settled. Change a rating, and play on to see it adapt."
+    return f"{off} Click any cell to see its sum."
+
+
+def _select(desk: _Desk, film: int, person: int) -> None:
+    desk.select(film, person)
+    st.rerun()  # the whole page, since the network shows this cell too
+
+
+def _show_cell(desk: _Desk) -> None:
+    lesson, person, film = desk.lesson, desk.person, desk.film
+    stars = int(lesson.stars[person, film])
+    st.session_state.update(person=person, film=film, stars=stars)
+    with st.container(horizontal=True):
+        for key, names in (("person", PEOPLE), ("film", FILMS)):
+            st.selectbox(
+                key.capitalize(),
+                range(len(names)),
+                format_func=names.__getitem__,
+                key=key,
+                label_visibility="collapsed",
+                on_change=lambda: _select(desk, st.session_state.film, st.session_state.person),
+            )
+    st.table(_sum_rows(lesson.worked(person, film)), border="horizontal", alt="The cell's sum")
+    st.markdown(_reading(lesson, person, film))
+    st.segmented_control(
+        "Change this rating",
+        _RATINGS,
+        format_func=_RATINGS.__getitem__,
+        required=True,
+        key="stars",
+        on_change=_rate,
+        args=(desk,),
+        width="stretch",
+    )
+
+
+def _rate(desk: _Desk) -> None:
+    try:
+        desk.lesson.rate(desk.person, desk.film, st.session_state.stars)
+    except UserError as error:
+        st.toast(plain(error))
+
+
+def _sum_rows(worked: Worked) -> dict[str, str]:
+    rows = {
+        f"Taste {taste + 1}": f":violet-background[{number(worked.person_tastes[taste])}] × "
+        f":yellow-background[{number(worked.film_tastes[taste])}] = {number(term)}"
+        for taste, term in enumerate(worked.terms)
+    }
+    return rows | {"Added up": f"**{number(worked.total)}**"}
+
+
+def _reading(lesson: Lesson, person: int, film: int) -> str:
+    stars, predicted = lesson.stars[person, film], lesson.worked(person, film).total
+    if stars != GAP:
+        direction = "low" if predicted < stars else "high"
+        miss = number(abs(stars - predicted))
+        verdict = "spot on" if predicted == stars else f"{miss} too {direction}"
+        return f"{PEOPLE[person]} gave it {stars}★, so this is {verdict}."
+    if lesson.epoch == 0:
+        return f"{PEOPLE[person]} hasn't seen it. This sum will become the prediction."
+    guess = np.clip(predicted, *SCALE)
+    limited = "" if guess == predicted else ", since the scale ends there"
+    return f"{PEOPLE[person]} hasn't seen it. The prediction is **{guess:.1f}★**{limited}."
+
+
+def _show_network(desk: _Desk) -> None:
+    st.subheader("The same sum as a Keras network", anchor=False)
+    st.write(
+        "A one-hot id is all zeros but for a 1 that picks a row. An embedding is one of the thin "
+        "tables, and hands over that row. The dot product is the sum worked out above."
+    )
+    st.graphviz_chart(
+        network_diagram(desk.lesson, desk.person, desk.film, with_numbers=not desk.playing),
+        alt="One-hot ids lead to embeddings, then to their dot product, to which two biases and "
+        "the mean are added to give the rating.",
+    )
+    st.caption(
+        "The dashed parts stay at 0 in this lesson. On the Train page they hold the mean rating, "
+        "how generous each user is and how well liked each item is, so that the tastes need only "
+        "explain the rest. There, K sets the number of tastes, which is 2 here."
+    )
+    st.page_link("pages/train.py", label="Train it on real data", icon=":material/arrow_forward:")
