@@ -1,3 +1,7 @@
 import streamlit as st
 
-st.title("evaluate")
+from mfcore.ui import evaluate
+from mfcore.ui.waiting import require_run
+
+st.title("Evaluate", anchor=False)
+evaluate.show(require_run())

@@ -1,3 +1,7 @@
 import streamlit as st
 
-st.title("explore")
+from mfcore.ui import explore
+from mfcore.ui.waiting import require_run
+
+st.title("Explore", anchor=False)
+explore.show(require_run())

@@ -1,3 +1,7 @@
 import streamlit as st
 
-st.title("try_it")
+from mfcore.ui import try_it
+from mfcore.ui.waiting import require_run
+
+st.title("Try it yourself", anchor=False)
+try_it.show(require_run())

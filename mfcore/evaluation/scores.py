@@ -8,6 +8,7 @@ import numpy as np
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.data.splits import Parts
 from mfcore.evaluation.baselines import Baselines, fit_baselines
+from mfcore.fitting.judges import ListJudge
 from mfcore.fitting.model import Model
 from mfcore.model.factors import Factors
 
@@ -64,7 +65,9 @@ class Scorer:
             return Scores()
         part = "test" if self._test else "validation"
         if held_out.kind is Kind.COUNTS:
-            return Scores(part, len(held_out))
+            judge = ListJudge(parts.train, held_out.pairs)
+            ndcg, popular = judge.ndcg(model.factors), judge.ndcg(judge.popularity)
+            return Scores(part, len(held_out), ndcg=ndcg, popular_ndcg=popular)
         return Scores(
             part,
             len(held_out),

@@ -1,13 +1,15 @@
 """How an epoch is scored."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from mfcore.arrays import Rows
 from mfcore.data.ratings import Kind, Pairs, Ratings
-from mfcore.methods.grouped import Grouped
+from mfcore.methods.grouped import histories_of
 from mfcore.model.factors import Factors
-from mfcore.recommend.hits import LIST_LENGTH, Wanted
+from mfcore.recommend.hits import LIST_LENGTH, Wanted, liked_share
 from mfcore.recommend.top import top_predicted
 
 # An error measured on this many ratings is within about 0.002 of the whole part's.
@@ -53,32 +55,48 @@ class Judge:
     def __init__(self, ratings: Ratings, validation: Pairs | None) -> None:
         self._scale = ratings.scale
         self._validation = validation
-        self._lists = _ListJudge(ratings, validation) if ratings.kind is Kind.COUNTS else None
+        self._is_counts = ratings.kind is Kind.COUNTS
+        self._lists = None
+        if self._is_counts and validation is not None:
+            self._lists = ListJudge(ratings, validation)
         stride = -(-len(ratings) // TRAIN_SAMPLE)
         self._train = Pairs(*(np.ascontiguousarray(column[::stride]) for column in ratings.pairs))
 
     def score(self, factors: Factors, number: int, seconds: float) -> Epoch:
-        if self._lists is not None:
-            return Epoch(number, seconds, validation_ndcg=self._lists.ndcg(factors))
+        if self._is_counts:
+            ndcg = self._lists.ndcg(factors) if self._lists else None
+            return Epoch(number, seconds, validation_ndcg=ndcg)
         held_out = self._validation
         validation = None if held_out is None else factors.rmse(held_out, self._scale)
         return Epoch(number, seconds, factors.rmse(self._train, self._scale), validation)
 
 
-class _ListJudge:
-    """Do the factors' top ten hold what the same users picked in the validation part?"""
+class ListJudge:
+    """Do a user's top ten hold what they went on to like in the held-out part?
 
-    def __init__(self, ratings: Ratings, validation: Pairs | None) -> None:
-        most_users = int(np.clip(_RANKED_PAIRS // len(ratings.items), *_RANKED_USERS))
-        self._wanted = None if validation is None else Wanted.of(ratings, validation, most_users)
-        if self._wanted is not None:
-            histories = Grouped.of(*ratings.pairs, len(ratings.users))
-            self._hidden = histories.take(self._wanted.user_rows)
-            self._allowed = (ratings.per_item > 0).astype(np.float32)
+    Every item that they have not rated in training may be listed.
+    """
+
+    def __init__(self, ratings: Ratings, held_out: Pairs, most_users: int | None = None) -> None:
+        most_users = most_users or int(np.clip(_RANKED_PAIRS // len(ratings.items), *_RANKED_USERS))
+        self.wanted = Wanted.of(ratings, held_out, most_users)
+        self._ratings = ratings
+        self._hidden = histories_of(ratings, self.wanted.user_rows)
+        self._allowed = (ratings.per_item > 0).astype(np.float32)
+
+    def lists(self, factors: Factors) -> Rows:
+        """What the factors alone score highest, for each of the wanted users."""
+        users = self.wanted.user_rows
+        return top_predicted(factors, users, self._hidden, self._allowed, LIST_LENGTH)
 
     def ndcg(self, factors: Factors) -> float | None:
-        wanted = self._wanted
-        if wanted is None or len(wanted.user_rows) == 0:
+        if len(self.wanted.user_rows) == 0:
             return None
-        lists = top_predicted(factors, wanted.user_rows, self._hidden, self._allowed, LIST_LENGTH)
-        return float(wanted.hits(lists).ndcg.mean())
+        return float(self.wanted.hits(self.lists(factors)).ndcg.mean())
+
+    @cached_property
+    def popularity(self) -> Factors:
+        """Factors that offer everyone the items that most users liked."""
+        user_count, shares = len(self._ratings.users), liked_share(self._ratings)
+        no_tastes = [np.zeros((rows, 0), dtype=np.float32) for rows in (user_count, len(shares))]
+        return Factors(0.0, np.zeros(user_count, dtype=np.float32), shares, *no_tastes)

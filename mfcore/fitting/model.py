@@ -15,7 +15,7 @@ from mfcore.fitting.judges import Epoch, best_epoch
 from mfcore.fitting.ranges import likely_range
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
-from mfcore.recommend.ranking import Ranking
+from mfcore.recommend.ranking import Ranking, Step
 from mfcore.recommend.reasons import checked_length, explained_list, item_rows, person
 from mfcore.recommend.recommender import Recommender, Wishes, predicted_scale
 from mfcore.recommend.similar import similar_items
@@ -105,12 +105,13 @@ class Model:
             self._recommender = recommender
         return recommender
 
-    def prepare_ranking(self) -> NamedArrays:
+    def prepare_ranking(self, step: Step = lambda share, text: None) -> NamedArrays:
         """Learn what `recommend` needs beyond the factors, unless that has been done."""
         if not self.ranking:
             with _PREPARING:
                 if not self.ranking:
-                    self.ranking = Ranking.learn(self.ratings, self.factors, self.config).arrays()
+                    learned = Ranking.learn(self.ratings, self.factors, self.config, step)
+                    self.ranking = learned.arrays()
         return self.ranking
 
     def to_keras(self) -> "keras.Model":

@@ -6,6 +6,7 @@ import numpy as np
 
 from mfcore.arrays import Array, Floats, Rows
 from mfcore.compiled import kernel
+from mfcore.data.ratings import Ratings
 
 
 class Grouped(NamedTuple):
@@ -39,6 +40,20 @@ class Grouped(NamedTuple):
     def take(self, rows: Rows) -> "Grouped":
         """These rows alone, numbered from 0. A negative row is empty."""
         return Grouped(*_take(*self, rows))
+
+
+def histories_of(ratings: Ratings, user_rows: Rows) -> Grouped:
+    """A row for each of these distinct users, without grouping everyone else's ratings."""
+    places = np.full(len(ratings.users), -1, dtype=np.int32)
+    places[user_rows] = np.arange(len(user_rows))
+    own = _among(ratings.user_rows, places)
+    users, items, values = (column[own] for column in ratings.pairs)
+    return Grouped.of(places[users], items, values, len(user_rows))
+
+
+@kernel
+def _among(rows: Rows, places: Rows) -> Array:
+    return np.array([entry for entry in range(len(rows)) if places[rows[entry]] >= 0])
 
 
 @kernel

@@ -14,6 +14,8 @@ from mfcore.errors import UserError
 ENOUGH_RATINGS = 20
 # Where hardly any item has that many, this many of the most rated ones stand in.
 _LEAST_ESTABLISHED = 50
+# This many of the most rated items are taken to be known to most people.
+FAMOUS = 300
 
 
 class Catalogue:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Array, Rows
+from mfcore.arrays import Array, Floats, Rows
 from mfcore.data.ratings import Kind, Pairs, Ratings
 from mfcore.methods.grouped import Grouped
 
@@ -16,6 +16,13 @@ def is_liked(ratings: Ratings, values: Array) -> Array:
     if ratings.kind is Kind.COUNTS:
         return np.ones(len(values), dtype=bool)
     return values >= np.float32(ratings.scale.liked)
+
+
+def liked_share(ratings: Ratings) -> Floats:
+    """For each item, the share of all users who liked it."""
+    liked_rows = ratings.item_rows[is_liked(ratings, ratings.values)]
+    liked = np.bincount(liked_rows, minlength=len(ratings.items))
+    return (liked / ratings.user_count).astype(np.float32)
 
 
 class Wanted(NamedTuple):

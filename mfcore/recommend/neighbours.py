@@ -6,6 +6,8 @@ each item keeps a bounded number of weights, and only the most picked items have
 with each other tabulated. The rest are treated as not overlapping, as they hardly do.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mfcore.arrays import Array, Floats, Rows
@@ -22,10 +24,11 @@ LASSO = 0.5
 # Counting overlaps takes Σ (a user's picks)² steps. Past this, the longest histories are thinned.
 _MOST_STEPS = 3e9
 _ITEMS_PER_PART = 256
+_PARTS_PER_STEP = 32
 
 
-def learn_neighbours(picks: Picks, noise: float) -> Grouped:
-    """For each item, the items that picking it points to, with their weights."""
+def learn_neighbours(picks: Picks, noise: float, step: Callable[[float], object]) -> Grouped:
+    """For each item, the items that picking it points to. `step` is told the share done."""
     item_count = len(picks.by_item.sizes)
     by_user = _evened(_thinned(picks.by_user))
     by_item = by_user.transposed(item_count)
@@ -43,10 +46,15 @@ def learn_neighbours(picks: Picks, noise: float) -> Grouped:
 
     heads, targets = dealt(tabulated), dealt(by_size)
     in_parallel(lambda p: _tabulate(heads[p], by_user, by_item, places, overlaps), len(heads))
-    found = in_parallel(
-        lambda p: _regress(targets[p], by_user, by_item, sizes, places, overlaps, ridge),
-        len(targets),
-    )
+
+    def regress(items: list[Rows]) -> list[tuple[Rows, Rows, Floats]]:
+        shared = by_user, by_item, sizes, places, overlaps, ridge
+        return in_parallel(lambda part: _regress(items[part], *shared), len(items))
+
+    found = []
+    for first in range(0, len(targets), _PARTS_PER_STEP):
+        step((1 + first / len(targets)) / 2)
+        found += regress(targets[first : first + _PARTS_PER_STEP])
     sources, pointed_to, weights = (np.concatenate(column) for column in zip(*found, strict=True))
     return Grouped.of(sources, pointed_to, weights, item_count)
 
@@ -163,11 +171,13 @@ def _regress(
         chosen = _largest(likeness, min(CANDIDATES, 20 + int(4 * sizes[target])))
         candidates = others[chosen]
         weights = _descend(shared[chosen], sizes[candidates], places[candidates], overlaps, ridge)
-        for kept in _largest(weights, KEPT):
-            if weights[kept] > 0:
-                sources[found], pointed_to[found] = candidates[kept], target
-                kept_weights[found] = weights[kept]
-                found += 1
+        kept = np.flatnonzero(weights)
+        if len(kept) > KEPT:
+            kept = kept[_largest(weights[kept], KEPT)]
+        for candidate in kept:
+            sources[found], pointed_to[found] = candidates[candidate], target
+            kept_weights[found] = weights[candidate]
+            found += 1
     return sources[:found].copy(), pointed_to[:found].copy(), kept_weights[:found].copy()
 
 

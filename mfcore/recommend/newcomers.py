@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcore.arrays import Array, Floats, Rows
-from mfcore.data.ratings import Pairs, Ratings
+from mfcore.data.ratings import Kind, Pairs, Ratings
 from mfcore.model.factors import Factors
 
 # Errors on unseen ratings are larger than those on the training part, which is all we have.
 NOISE_INFLATION = 1.3
+# Counts have no rating to miss: this is the variance of a pick around its match score.
+_MATCH_NOISE = 0.02
 _SAMPLE = 20_000
 
 
@@ -32,8 +34,10 @@ class TastePrior(NamedTuple):
         rows = sample.user_rows
         users = np.column_stack([factors.user_bias[rows], factors.user_factors[rows]])
         covariance = np.cov(users, rowvar=False, bias=True)
-        error = NOISE_INFLATION * factors.rmse(sample, ratings.scale) ** 2
-        noise = max(error, 0.1 * float(sample.values.var()), 1e-6)
+        noise = _MATCH_NOISE
+        if ratings.kind is Kind.RATINGS:
+            error = NOISE_INFLATION * factors.rmse(sample, ratings.scale) ** 2
+            noise = max(error, 0.1 * float(sample.values.var()), 1e-6)
         return cls(users.mean(axis=0, dtype=np.float64), covariance, noise)
 
     def packed(self) -> Array:

@@ -7,6 +7,7 @@ A link is a neighbour weight plus the pull of j on the user's picking factors. A
 a sum over the user's own ratings, so a new user needs no training and each pick has its reasons.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -20,7 +21,7 @@ from mfcore.methods.counts import strengths_for
 from mfcore.methods.grouped import Grouped
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
-from mfcore.recommend.hits import is_liked
+from mfcore.recommend.hits import liked_share
 from mfcore.recommend.neighbours import learn_neighbours
 from mfcore.recommend.newcomers import TastePrior
 from mfcore.recommend.top import dot_scores
@@ -29,8 +30,11 @@ PICKING_K = 64
 PICKING_EPOCHS = 8
 # Weights beside the neighbours' 1.
 FACTORS_WEIGHT = 1.0
-POPULARITY_WEIGHT = 0.01
+POPULARITY_WEIGHT = 0.03
 _SOLVING_STEPS = 16
+
+# Is told the share of the work that is done, and what is being done.
+Step = Callable[[float, str], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,7 @@ class Ranking:
     spread: Array  # the mean and standard deviation of the training values
     confidence: Array  # one number
     picking_factors: Floats  # one row per item, whitened
+    whitener: Floats
     neighbour_starts: Array
     neighbour_items: Rows
     neighbour_weights: Floats
@@ -47,7 +52,7 @@ class Ranking:
     taste_prior: Array
 
     @classmethod
-    def learn(cls, ratings: Ratings, factors: Factors, config: Config) -> "Ranking":
+    def learn(cls, ratings: Ratings, factors: Factors, config: Config, step: Step) -> "Ranking":
         centre = float(ratings.values.mean(dtype=np.float64))
         deviation = float(ratings.values.std(dtype=np.float64)) or 1.0
         picks = picking.Picks.of(ratings, centre, deviation)
@@ -56,17 +61,23 @@ class Ranking:
         else:
             strengths = picking.Strengths.suiting(ratings)
             items = picking.starting_items(len(ratings.items), PICKING_K, config.seed)
-            for _ in range(PICKING_EPOCHS):
+            for epoch in range(PICKING_EPOCHS):
+                step(0.7 * epoch / PICKING_EPOCHS, "Learning what people pick")
                 users = picking.half_step(picks.by_user, items, strengths)
                 items = picking.half_step(picks.by_item, users, strengths)
-        liked_rows = ratings.item_rows[is_liked(ratings, ratings.values)]
-        liked = np.bincount(liked_rows, minlength=len(ratings.items))
+        neighbours = learn_neighbours(
+            picks,
+            picking.noise_level(ratings),
+            lambda share: step(0.7 + 0.3 * share, "Learning which picks go together"),
+        )
+        whitener = picking.whitening(items, strengths.penalty)
         return cls(
             np.array([centre, deviation]),
             np.array([strengths.confidence]),
-            items @ picking.whitening(items, strengths.penalty).T,
-            *learn_neighbours(picks, picking.noise_level(ratings)),
-            (liked / ratings.user_count).astype(np.float32),
+            items @ whitener.T,
+            whitener,
+            *neighbours,
+            liked_share(ratings),
             TastePrior.learn(ratings, factors).packed(),
         )
 
@@ -86,7 +97,7 @@ class Ranking:
     def affinities(self, interests: Grouped) -> Floats:
         """Users × items, for a small block of users."""
         vectors = FACTORS_WEIGHT * self.picking_vectors(interests)
-        scores = dot_scores(vectors, self._columns, POPULARITY_WEIGHT * self.liked_share)
+        scores = dot_scores(vectors, self._columns, self.popularity)
         _add_neighbours(scores, interests, self._neighbours)
         return scores
 
@@ -101,6 +112,11 @@ class Ranking:
         places[item_rows] = np.arange(len(item_rows))
         _add_links(links, interests.columns, places, self._neighbours)
         return np.asarray(links * interests.values)
+
+    @cached_property
+    def popularity(self) -> Floats:
+        """Each item's affinity to someone who has picked nothing."""
+        return POPULARITY_WEIGHT * self.liked_share
 
     @cached_property
     def _columns(self) -> Floats:

@@ -1,6 +1,7 @@
 """One person's list as a table, each row with the arithmetic behind it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,9 +13,11 @@ from mfcore.data.ratings import Kind, Ratings
 from mfcore.data.vocabulary import UNKNOWN
 from mfcore.errors import UserError
 from mfcore.model.factors import Factors
-from mfcore.recommend.recommender import People, Recommender, Wishes, predicted_scale
+from mfcore.recommend.recommender import People, Recommender, Wishes, order_names, predicted_scale
 
 NAMED_RATINGS = 3
+# A rating that adds less than this share of the largest part is no reason.
+_LEAST_SHARE = 0.2
 POPULAR = "Popular with most users"
 # Columns that sum to `predicted`. The last is what keeping within the scale took off or added.
 PARTS = ("average", "user_part", "item_part", "taste_part", "scale_part")
@@ -46,6 +49,14 @@ def item_rows(ratings: Ratings, items: list[Any]) -> Rows:
     return rows
 
 
+def item_names(ratings: Ratings, rows: Rows) -> list[str]:
+    """For use in a sentence, where a bare number would not be taken for an item."""
+    return [
+        f"Item {title}" if title.isdecimal() and title == item else title
+        for title, item in zip(ratings.titles.take(rows), ratings.items.ids.take(rows), strict=True)
+    ]
+
+
 def checked_length(n: Any) -> int:
     if not isinstance(n, Integral) or n < 1:
         raise UserError(f"n must be a whole number of 1 or more, not {n!r}.")
@@ -55,13 +66,15 @@ def checked_length(n: Any) -> int:
 def explained_list(recommender: Recommender, who: People, n: int, wishes: Wishes) -> pd.DataFrame:
     """See `Model.recommend`."""
     ratings = recommender.ratings
+    if ratings.kind is Kind.COUNTS and len(who.histories.columns) == 0:
+        wishes = replace(wishes, order="picks")  # every match is 0, which gives no order
     rows = recommender.top(who, min(checked_length(n), len(ratings.items)), wishes)[0]
     rows = rows[rows != UNKNOWN]
     predicted = who.factors.predict(np.zeros_like(rows), rows, predicted_scale(ratings))
     parts = {} if ratings.kind is Kind.COUNTS else _parts(who.factors, rows, predicted)
-    if wishes.order == "rating" and parts:
+    if wishes.order == "rating":
         because: list[list[str]] = [[] for _ in rows]
-        reasons = ["Among the highest predicted ratings"] * len(rows)
+        reasons = [order_names(ratings.kind)["rating"]] * len(rows)
     else:
         because, reasons = _reasons(recommender, who, rows)
     table = pd.DataFrame(
@@ -93,15 +106,15 @@ def _reasons(
 ) -> tuple[list[list[str]], list[str]]:
     """For each item, the ids of the ratings that added most to its affinity, and a sentence."""
     ratings, history = recommender.ratings, who.histories
-    shares = recommender.ranking.contributions(recommender.interests(history), rows)
+    shares = recommender.ranking.contributions(who.interests, rows)
     largest = np.argsort(-shares, axis=1, kind="stable")[:, :NAMED_RATINGS]
-    named = [places[shares[row, places] > 0].tolist() for row, places in enumerate(largest)]
+    most = np.maximum(shares.max(axis=1, initial=0), recommender.ranking.popularity[rows])
+    telling = shares > _LEAST_SHARE * most[:, None]
+    named = [places[telling[row, places]].tolist() for row, places in enumerate(largest)]
     used = np.unique(largest)
     ids = dict(zip(used.tolist(), ratings.items.ids.take(history.columns[used]), strict=True))
-    titles = ratings.titles if ratings.item_table is not None else None
     names = {}
-    for place, item in ids.items():
-        name = f"item {item}" if titles is None else titles[history.columns[place]]
+    for place, name in zip(ids, item_names(ratings, history.columns[used]), strict=True):
         rated = f", rated {history.values[place]:g}" if ratings.kind is Kind.RATINGS else ""
         names[place] = name + rated
     return (

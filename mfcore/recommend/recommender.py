@@ -14,12 +14,12 @@ from mfcore.errors import UserError
 from mfcore.methods.counts import MATCH_SCALE
 from mfcore.methods.grouped import Grouped
 from mfcore.model.factors import Factors
-from mfcore.recommend.catalogue import Catalogue
+from mfcore.recommend.catalogue import FAMOUS, Catalogue
 from mfcore.recommend.newcomers import TastePrior
 from mfcore.recommend.ranking import Ranking
 from mfcore.recommend.top import best_items, dot_scores, in_blocks
 
-ORDERS = {"picks": "Top picks", "rating": "Highest predicted rating"}
+ORDERS = ("picks", "rating")
 
 # The chance of liking is even at this many standard deviations from the mean rating, and its
 # log-odds grow by the steepness with each deviation.
@@ -27,7 +27,10 @@ EVEN_CHANCE_AT = -0.75
 STEEPNESS = 3.5
 # At full adventure, a score is divided by its item's fame to this power.
 FAME_DISCOUNT = 1.5
-_FAMOUS = 300
+# A newcomer rates what they are shown, so a rating is no pick in itself. Their interest starts
+# at this many standard deviations from the mean rating, and grows by the slope with each.
+INTEREST_FROM = -1.4
+INTEREST_SLOPE = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,14 @@ class People(NamedTuple):
     """A few users, numbered from 0 in each field."""
 
     histories: Grouped  # the ratings that their lists are drawn from
+    interests: Grouped  # what each of those ratings is worth as a pick
     hidden: Grouped
     factors: Factors
+
+
+def order_names(kind: Kind) -> dict[str, str]:
+    by_factors = "Best match" if kind is Kind.COUNTS else "Highest predicted rating"
+    return dict(zip(ORDERS, ("Top picks", by_factors), strict=True))
 
 
 def predicted_scale(ratings: Ratings) -> Scale:
@@ -79,6 +88,12 @@ class Recommender:
             return self.histories
         return Grouped.of(*self.known.pairs, len(self.known.users))
 
+    def hiding_training_only(self) -> "Recommender":
+        """For scoring lists against held-out ratings, which they must then be free to hold."""
+        scored = Recommender(self.ratings, self.factors, self.ranking, None)
+        scored.histories = self.histories
+        return scored
+
     def people(self, user_rows: Rows) -> People:
         """An UNKNOWN row is someone of whom nothing is known."""
         known = (user_rows >= 0).astype(np.float32)
@@ -86,28 +101,30 @@ class Recommender:
             user_bias=self.factors.user_bias[user_rows] * known,
             user_factors=self.factors.user_factors[user_rows] * known[:, None],
         )
-        return People(self.histories.take(user_rows), self.rated.take(user_rows), factors)
+        histories = self.histories.take(user_rows)
+        interests = self.ranking.interest(histories, self.ratings.kind)
+        return People(histories, interests, self.rated.take(user_rows), factors)
 
     def newcomer(self, item_rows: Rows, values: Floats) -> People:
         """Someone who gave just these ratings."""
         history = Grouped(np.array([0, len(item_rows)]), item_rows, values)
         if self.ratings.kind is Kind.RATINGS:
+            centre, deviation = self.ranking.spread
+            worth = INTEREST_SLOPE * np.maximum((values - centre) / deviation - INTEREST_FROM, 0)
+            interests = history._replace(values=worth.astype(np.float32))
             factors = self.taste_prior.fold_in(self.factors, item_rows, values)
         else:
+            interests = self.ranking.interest(history, Kind.COUNTS)
             factors = self.factors._replace(
                 user_bias=np.zeros(1, dtype=np.float32),
-                user_factors=self.ranking.picking_vectors(self.interests(history)),
-                item_factors=self.ranking.picking_factors,
+                user_factors=self.ranking.picking_vectors(interests) @ self.ranking.whitener,
             )
-        return People(history, history, factors)
+        return People(history, interests, history, factors)
 
     def most_telling(self, n: int) -> Rows:
         """The well-known items whose ratings would reveal most about a newcomer."""
-        famous = self.catalogue.by_fame[: max(_FAMOUS, n)]
+        famous = self.catalogue.by_fame[: max(FAMOUS, n)]
         return self.taste_prior.most_telling(self.factors, famous, self.ratings.per_item[famous], n)
-
-    def interests(self, histories: Grouped) -> Grouped:
-        return self.ranking.interest(histories, self.ratings.kind)
 
     def top(self, people: People, n: int, wishes: Wishes) -> Rows:
         """Item rows, people × n, best first. UNKNOWN pads a list that runs out."""
@@ -122,10 +139,10 @@ class Recommender:
         )
 
     def _top(self, people: People, n: int, order: str, weights: Floats) -> Rows:
-        if order == "rating" and self.ratings.kind is Kind.RATINGS:
+        if order == "rating":
             scores = dot_scores(people.factors.user_factors, self._columns, self.factors.item_bias)
             return best_items(scores, people.hidden, np.sign(weights), n)
-        scores = self.ranking.affinities(self.interests(people.histories))
+        scores = self.ranking.affinities(people.interests)
         return best_items(scores, people.hidden, weights, n, self._log_odds(people.factors))
 
     def _log_odds(self, factors: Factors) -> Factors | None:

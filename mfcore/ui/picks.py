@@ -1,11 +1,161 @@
-"""A user's top picks."""
+"""A list of top picks with its reasons and filters, for a known user or a visitor."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
+from mfcore.data.ratings import Kind, Ratings
+from mfcore.evaluation.wording import rating_unit
+from mfcore.export.tables import csv_bytes
+from mfcore.fitting.model import Model
+from mfcore.recommend.reasons import PARTS, item_names
+from mfcore.recommend.recommender import order_names
 from mfcore.store.runs import Run
+from mfcore.ui.access import can_edit
+from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
+
+_PART_WORDS = dict(zip(PARTS, ("average", "user", "item", "taste", "end of scale"), strict=True))
+_ADVENTURES = {
+    0.0: "Familiar",
+    0.25: "Mostly familiar",
+    0.5: "A mix",
+    0.75: "Off the beaten track",
+    1.0: "Adventurous",
+}
 
 
 def show(run: Run, user: str) -> None:
-    if model := ranked_model(run):
-        st.dataframe(model.recommend(user), hide_index=True)
+    if (model := ranked_model(run)) is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        wishes = choose_wishes(run, model)
+    picks = model.recommend(user, **wishes)
+    below = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        has_sums = model.ratings.kind is Kind.RATINGS and not picks.empty
+        with_sums = has_sums and st.toggle(
+            "Show how each prediction adds up",
+            key="picks sums",
+            persist_state="session",
+            help="The average of all ratings, plus how generous this user is, plus how much the "
+            "item pleases everyone, plus how well it suits this user's taste.",
+        )
+        if can_edit() and not picks.empty:
+            table = picks.drop(columns="because").assign(user=user, rank=picks.index + 1)
+            st.download_button(
+                "Download as CSV",
+                lambda: csv_bytes(table[["user", "rank", *table.columns[:-2]]]),
+                "top-picks.csv",
+                "text/csv",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+    with below:
+        history = model.recommender.histories.take(model.ratings.users.rows([user]))
+        own = zip(model.ratings.items.ids.take(history.columns), history.values, strict=True)
+        mark = "★" if rating_unit(model.ratings.scale) == "stars" else " points"
+        show_list(model, picks, {item: f"{value:g}{mark}" for item, value in own}, with_sums)
+
+
+def choose_wishes(run: Run, model: Model) -> dict[str, Any]:
+    """The filters that this catalogue allows, as keywords for `Model.recommend`."""
+    catalogue, orders = model.recommender.catalogue, order_names(model.ratings.kind)
+    kept: dict[str, Any] = {"persist_state": "session"}
+    wishes: dict[str, Any] = {}
+    wishes["order"] = st.selectbox(
+        "Order",
+        orders,
+        format_func=orders.__getitem__,
+        key=f"picks order {model.ratings.kind}",
+        help="Top picks weighs how likely someone is to choose an item as well as how much they "
+        "would like it. The other order looks at the prediction alone.",
+        width=220,
+        **kept,
+    )
+    if catalogue.genres:
+        wishes["genres"] = st.multiselect(
+            "Genres",
+            catalogue.genres,
+            key=f"picks genres {run.dataset_id}",
+            placeholder="Any",
+            width=230,
+            **kept,
+        )
+    if (span := catalogue.year_span) and span[0] < span[1]:
+        key = f"picks years {run.dataset_id} {span}"
+        years = st.slider("Years", *span, span, key=key, width=200, **kept)
+        wishes["years"] = None if years == span else years  # items without a year stay in
+    wishes["adventure"] = st.select_slider(
+        "Familiar or adventurous",
+        _ADVENTURES,
+        format_func=_ADVENTURES.__getitem__,
+        key="picks adventure",
+        disabled=wishes["order"] != "picks",
+        help="Towards adventurous, an item's fame counts against it.",
+        width=200,
+        **kept,
+    )
+    return wishes
+
+
+def show_list(
+    model: Model,
+    picks: pd.DataFrame,
+    given: Mapping[str, str],
+    with_sums: bool = False,
+    narrow: bool = False,
+) -> None:
+    """`given` says how the person rated each of their items. A narrow list has fewer columns."""
+    if note := picks.attrs["note"]:
+        st.info(note)
+    if picks.empty:
+        return
+    ratings = model.ratings
+    is_counts, rows = ratings.kind is Kind.COUNTS, ratings.items.rows(picks["item"])
+    titles = [f"**{plain(name)}**" for name in item_names(ratings, rows)]
+    reasons = _reasons(ratings, picks, {} if is_counts else given)
+    if narrow:
+        columns = {"Item": [_with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
+    else:
+        genres = (plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows))
+        columns = {"Item": [_with_detail(*pair) for pair in zip(titles, genres, strict=True)]}
+    scores = [f"{score:.0%}" if is_counts else f"{score:.1f}" for score in picks["predicted"]]
+    columns["Match" if is_counts else "Predicted"] = scores
+    if with_sums:
+        sums = (rounded_sum(pick) for _, pick in picks.iterrows())
+        reasons = [_with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
+    if not narrow:
+        columns["Why"] = reasons
+    table = pd.DataFrame(columns, index=picks.index + 1)
+    st.table(table, border="horizontal", hide_index=False, alt="The picks, best first")
+
+
+def rounded_sum(pick: pd.Series) -> str:
+    """The parts of a prediction. Running totals are rounded, so that the sum holds as printed."""
+    totals = pick[list(PARTS)].astype(float).cumsum().round(2)
+    parts = totals.diff().fillna(totals)
+    terms = [
+        f"{'−' if part < 0 else '+'} {abs(part):.2f} {_PART_WORDS[name]}"
+        for name, part in parts.items()
+        if part or name != "scale_part"
+    ]
+    return f"{' '.join(terms).removeprefix('+ ')} = {totals.iloc[-1]:.2f}"
+
+
+def _reasons(ratings: Ratings, picks: pd.DataFrame, given: Mapping[str, str]) -> list[str]:
+    items = list({item for because in picks["because"] for item in because})
+    names = {
+        item: plain(name) + (f"\u00a0{given[item]}" if given else "")
+        for item, name in zip(items, item_names(ratings, ratings.items.rows(items)), strict=True)
+    }
+    return [
+        "Because of " + " · ".join(names[item] for item in because) if because else reason
+        for because, reason in zip(picks["because"], picks["reason"], strict=True)
+    ]
+
+
+def _with_detail(text: str, detail: str) -> str:
+    return f"{text}  \n:small[:gray[{detail}]]" if detail else text

@@ -1,0 +1,122 @@
+"""The charts of the Evaluate page. Each draws one table of a report card."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mfcore.charts.theme import ACCENT, CATEGORIES, MUTED, figure
+from mfcore.evaluation.misses import BIASES, MODEL
+
+# A mean of fewer ratings than this would mostly show chance.
+_ENOUGH = 10
+
+
+def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
+    """A bar for each row, the model's first, with its interval as whiskers."""
+    values, highs = table[score], table[f"{score}_high"]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": table["name"],
+        "marker": {"color": [ACCENT] + [MUTED] * (len(table) - 1)},
+        "error_x": {"array": highs - values, "arrayminus": values - table[f"{score}_low"]},
+        "hoverinfo": "skip",
+    }
+    numbers = {
+        "x": highs,
+        "y": table["name"],
+        "text": [f"  {value:.3f}" for value in values],
+        "mode": "text",
+        "textposition": "middle right",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    return figure(
+        [bars, numbers],
+        axis_title,
+        "",
+        height=180,
+        margin={"t": 5, "r": 30},
+        showlegend=False,
+        xaxis={"range": [0, 1.2 * (highs.max() or 1)]},
+        yaxis={"autorange": "reversed"},
+    )
+
+
+def average_outcomes(agreement: pd.DataFrame) -> pd.DataFrame:
+    """The mean predicted and the mean actual rating in each well-filled band of predictions."""
+    sums = agreement.groupby("predicted")[["count", "predicted_sum", "actual_sum"]].sum()
+    sums = sums[sums["count"] >= min(_ENOUGH, sums["count"].max())]
+    return pd.DataFrame(
+        {side: sums[f"{side}_sum"] / sums["count"] for side in ("predicted", "actual")}
+    )
+
+
+def agreement_figure(agreement: pd.DataFrame) -> go.Figure:
+    outcomes = average_outcomes(agreement)
+    filled = agreement[agreement["count"] > 0]
+    ends = [agreement[["predicted", "actual"]].agg(end).agg(end) for end in ("min", "max")]
+    largest = min(26, 200 / agreement["actual"].nunique())
+    traces: list[dict[str, Any]] = [
+        {
+            "x": filled["predicted"],
+            "y": filled["actual"],
+            "customdata": filled["count"],
+            "name": "Ratings",
+            "mode": "markers",
+            "marker": {
+                "size": 2 + largest * (filled["count"] / filled["count"].max()) ** 0.5,
+                "color": CATEGORIES[4],
+                "opacity": 0.6,
+                "line": {"width": 0},
+            },
+            "hovertemplate": "%{customdata:,} ratings of %{y:.3~g}, predicted near %{x:.2f}"
+            "<extra></extra>",
+        },
+        {
+            "x": ends,
+            "y": ends,
+            "name": "Perfect",
+            "mode": "lines",
+            "line": {"color": MUTED, "dash": "dash", "width": 1},
+            "hoverinfo": "skip",
+        },
+        {
+            "x": outcomes["predicted"],
+            "y": outcomes["actual"],
+            "name": "Their average",
+            "mode": "lines+markers",
+            "line": {"color": ACCENT, "width": 2.5},
+            "hovertemplate": "Predicted %{x:.2f}, given %{y:.2f} on average<extra></extra>",
+        },
+    ]
+    return figure(traces, "Predicted rating", "Actual rating", height=330)
+
+
+def activity_figure(by_activity: pd.DataFrame, side: str) -> go.Figure:
+    """`side` is "user" or "item"."""
+    table = by_activity[by_activity["side"] == side]
+    bars = [
+        {
+            "type": "bar",
+            "x": table["ratings"],
+            "y": table[name],
+            "customdata": table["count"],
+            "name": name,
+            "marker": {
+                "color": colour,
+                "opacity": [1 if n >= _ENOUGH else 0.35 for n in table["count"]],
+            },
+            "hovertemplate": "RMSE %{y:.3f} on %{customdata:,} ratings",
+        }
+        for name, colour in ((MODEL, ACCENT), (BIASES, MUTED))
+    ]
+    return figure(
+        bars,
+        f"Ratings that the {side} had in training",
+        "RMSE (lower is better)",
+        height=300,
+        xaxis={"type": "category"},
+    )
