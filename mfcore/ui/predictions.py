@@ -16,6 +16,7 @@ from mfcore.store.runs import Run
 from mfcore.ui import picks, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
+from mfcore.ui.waiting import require_unchanged
 from mfcore.ui.widgets import matching, pick_item, pick_user
 
 
@@ -39,6 +40,7 @@ class _Subject:
 
 @st.fragment
 def show(run: Run) -> None:
+    require_unchanged(run)
     parts, model = studio.parts(run.dataset_id, run.split), studio.model(run)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         user = pick_user(parts.ratings)

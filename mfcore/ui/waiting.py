@@ -73,6 +73,13 @@ def require_run() -> Run:
     st.stop()
 
 
+def require_unchanged(run: Run) -> None:
+    """For a fragment: draw the whole page anew if another tab has deleted or continued its run."""
+    latest = studio.store().runs.find(run.id)
+    if latest is None or latest.checkpoint != run.checkpoint:
+        st.rerun()
+
+
 def ranked_model(run: Run) -> Model | None:
     """The model, ready for lists; or None, with the progress of making it so shown instead."""
     store = studio.store()

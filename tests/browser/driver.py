@@ -20,6 +20,18 @@ from mfcore.model.config import Config
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 60_000
+PAGES = {
+    "data": "Data",
+    "": "Train",
+    "tune": "Tune",
+    "runs": "Runs",
+    "predictions": "Predictions",
+    "try_it": "Try it yourself",
+    "explore": "Explore",
+    "evaluate": "Evaluate",
+    "take_away": "Take it away",
+    "how_it_works": "How it works",
+}
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -34,9 +46,11 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = self.home.parent / f"{self.home.name}-{self.port}.log"
         command = command or [sys.executable, "-m", "mfcore.cli"]
+        ours, streamlits = ["--no-browser", "--port"], ["--server.headless=true", "--server.port"]
+        command = [*command, *(streamlits if "streamlit" in command else ours), str(self.port)]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*command, "--no-browser", "--port", str(self.port), *flags],
+                [*command, *flags],
                 cwd=cwd,
                 env=os.environ | {"MF_STUDIO_HOME": str(home)} | (env or {}),
                 stdout=log,
@@ -137,6 +151,11 @@ def nudge(page, label, steps):
         slider(page, label).get_by_role("slider").press("ArrowRight" if steps > 0 else "ArrowLeft")
     page.wait_for_timeout(250)  # a slider waits this long for another key
     settle(page)
+
+
+def drawn_epochs(page):
+    """How many points the first curve on the page has."""
+    return page.evaluate("document.querySelector('.js-plotly-plot')?.data?.[0]?.x.length ?? 0")
 
 
 def add_finished_run(store, dataset_id, config=None, split=None, name=""):

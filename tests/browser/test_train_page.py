@@ -1,0 +1,164 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mfcore import Config
+from tests.browser.driver import (
+    add_finished_run,
+    button,
+    choose,
+    drawn_epochs,
+    go_to,
+    nudge,
+    settle,
+    slider,
+    visit,
+    wait_until,
+)
+from tests.samples import small_ratings
+
+ENDLESS = "method=sgd&k=1024&epochs=100000"
+
+
+def test_the_first_result_is_one_click_away(page, serve):
+    visit(page, serve(env={"MF_STUDIO_WARM_UP": "1"}).url)
+
+    button(page, "Train").click()
+
+    expect(page.get_by_text("A good fit")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Best epoch \(\d+\)"))).to_be_visible()
+    page.get_by_text("Model summary").click()
+    expect(page.get_by_role("row", name="user_factors")).to_contain_text("32,000")
+
+
+def test_settings_survive_a_page_switch_and_a_refresh_there(page, serve):
+    visit(page, serve().url)
+    nudge(page, "K", -1)
+    page.get_by_text("Advanced").click()
+    choose(page, "Optimizer", "Adamax")
+    expect(page).to_have_url(re.compile("adamax"))
+
+    go_to(page, "Data")
+    page.reload()
+    go_to(page, "Train")
+
+    expect(slider(page, "K")).to_contain_text("24")
+    page.get_by_text("Advanced").click()
+    expect(page.get_by_role("combobox", name="Optimizer")).to_have_value("Adamax")
+
+
+def test_nonsense_in_the_address_gives_the_defaults(page, serve):
+    nonsense = "k=-1&epochs=NaN&method=[1]&recipe=plain&split=file&test=2&run=x&data=..&seed={}"
+    visit(page, f"{serve().url}/?{nonsense}")
+
+    expect(slider(page, "K")).to_contain_text(str(Config().k))
+    expect(page.get_by_role("radio", name="Keras")).to_be_checked()
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+
+
+def test_instant_previews_follow_the_slider_and_are_stored_only_on_request(page, serve, store):
+    visit(page, f"{serve().url}/?epochs=10&method=sgd")
+    wait_until(lambda: drawn_epochs(page) == 10)
+
+    nudge(page, "Epochs", 1)
+
+    wait_until(lambda: drawn_epochs(page) == 12)
+    expect(page.get_by_text("Previous settings")).to_be_visible()
+    expect(page.get_by_text("test ratings")).to_have_count(0)
+    assert store.runs.all() == []
+
+    button(page, "Keep this run").click()
+
+    expect(page.get_by_text("test ratings")).to_be_visible()
+    assert [run.config for run in store.runs.all()] == [Config(method="sgd", epochs=12)]
+
+
+@pytest.mark.parametrize(
+    ("preset", "explanation"),
+    [("Textbook Keras", "whole of each table"), ("Plain factorization", "Typically off by")],
+)
+def test_a_preset_moves_the_sliders_and_trains(page, serve, store, preset, explanation):
+    visit(page, serve().url)
+    button(page, "Presets").click()
+    page.get_by_role("menuitem", name=preset).click()
+    expect(slider(page, "K")).not_to_contain_text("32")
+    settle(page)
+
+    button(page, "Train").click()
+
+    expect(page.get_by_role("button", name="Continue for")).to_be_visible()
+    expect(page.get_by_text(explanation)).to_be_visible()
+    assert store.runs.all()[0].config.recipe == preset.split()[0].lower()
+
+
+def test_a_diverged_run_gets_advice_and_no_predictions(page, serve):
+    visit(page, f"{serve().url}/?method=sgd&learning_rate=10")
+    button(page, "Train").click()
+    expect(page.get_by_text("Run 1 ·").last).to_be_visible()
+    expect(page.get_by_text("Lower Learning rate")).to_be_visible()
+
+    go_to(page, "Predictions")
+
+    expect(page.get_by_text("Run 1 diverged, so it has no model")).to_be_visible()
+
+
+def test_a_double_click_and_a_second_tab_share_one_run(page, serve, store):
+    url = f"{serve().url}/?{ENDLESS}"
+    visit(page, url)
+    button(page, "Train").dblclick()
+    wait_until(lambda: drawn_epochs(page))
+    second = page.context.new_page()
+    second.goto(url)
+    button(second, "Train").click()
+    wait_until(lambda: drawn_epochs(second))
+
+    button(second, "Stop").click()
+
+    expect(page.get_by_text("Stopped.")).to_be_visible()
+    assert len(store.runs.all()) == 1
+
+
+def test_a_run_outlives_a_switch_of_data_and_a_closed_tab(page, serve, store):
+    store.datasets.add(small_ratings(), "Other")
+    store.datasets.add(small_ratings(600, 200), "Busy")
+    server, tab = serve(), page.context.new_page()
+    visit(tab, f"{server.url}/?{ENDLESS}")
+    button(tab, "Train").click()
+    wait_until(lambda: drawn_epochs(tab))
+
+    choose(tab, "Data set", "Other")
+    expect(tab.get_by_text("Press Train")).to_be_visible()
+    tab.close()
+    page.goto(server.url)
+
+    button(page, "Stop").click()
+    expect(page.get_by_text("Stopped. What it learned")).to_be_visible()
+    assert store.datasets.get(store.runs.all()[0].dataset_id).name == "Busy"
+
+
+def test_a_queued_run_shows_its_place(page, serve):
+    server, first = serve(), page.context.new_page()
+    visit(first, f"{server.url}/?{ENDLESS}")
+    button(first, "Train").click()
+    wait_until(lambda: drawn_epochs(first))
+    page.goto(f"{server.url}/?{ENDLESS}&seed=1")
+
+    button(page, "Train").click()
+
+    expect(page.get_by_text("Waiting in the queue, behind 1 other job")).to_be_visible()
+
+
+def test_a_run_deleted_elsewhere_gives_way_to_another(page, serve, store):
+    dataset = store.datasets.add(small_ratings(), "Films")
+    add_finished_run(store, dataset.id, name="Older")
+    shown = add_finished_run(store, dataset.id, name="Newer")
+    visit(page, f"{serve().url}/predictions")
+    expect(page.get_by_text("Newer on Films")).to_be_visible()
+
+    store.runs.remove(shown)
+    choose(page, "User", "7")
+
+    expect(page.get_by_text("That run has been deleted.")).to_be_visible()
+    expect(page.get_by_text("Older on Films")).to_be_visible()
+    expect(page.get_by_text("User 7 rated")).to_be_visible()

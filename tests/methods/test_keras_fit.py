@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mfcore
+from mfcore.data.ratings import Ratings
+from mfcore.data.splits import Split
+from mfcore.evaluation.scores import Scorer
+from mfcore.evaluation.verdict import Fit, verdict_of
+from mfcore.model.presets import PRESETS
+from mfcore.model.summary import network_summary
+from tests.samples import small_ratings
+
+PLAIN_KERAS = """
+import json, sys
+import keras, tensorflow as tf
+users, items = json.load(sys.stdin)
+network = keras.saving.load_model(sys.argv[1])
+print(json.dumps(network([tf.constant(users), tf.constant(items)]).numpy().tolist()))
+assert "mfcore" not in sys.modules
+"""
+
+
+def test_importing_mfcore_loads_neither_tensorflow_nor_streamlit():
+    check = "import sys, mfcore; assert not {'tensorflow', 'keras', 'streamlit'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_the_saved_network_predicts_the_same_in_plain_keras(tmp_path):
+    frame = small_ratings().frame
+    frame["item"] = frame["item"].replace({"1": "기생충", "2": "[UNK]", "3": "a\nb", "4": "a b"})
+    ratings = Ratings.from_columns(frame.user, frame.item, frame.rating)
+    model = mfcore.fit(ratings, mfcore.Config(epochs=30, learning_rate=0.05))
+    users, items = [*frame.user, "nobody", "1", "nobody"], [*frame.item, "5", "nothing", "nothing"]
+    model.to_keras().save(tmp_path / "model.keras")
+
+    answer = subprocess.run(
+        [sys.executable, "-I", "-c", PLAIN_KERAS, "model.keras"],
+        input=json.dumps([users, items]),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+
+    assert answer.returncode == 0, answer.stderr
+    np.testing.assert_allclose(json.loads(answer.stdout), model.predict(users, items), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"optimizer": "adamax", "learning_rate": 0.05},
+        {"optimizer": "sgd", "learning_rate": 3.0},
+        {"biases": False, "learning_rate": 0.05},
+        {"batch_size": 64},
+    ],
+)
+def test_each_advanced_setting_learns_the_tastes(settings):
+    parts = Split().apply(small_ratings())
+    config = mfcore.Config(k=4, epochs=30, **settings)
+
+    model = mfcore.fit(parts.train, config, parts.validation)
+
+    scores = Scorer(parts).score(model)
+    assert scores.rmse < 0.85 * scores.biases_rmse
+    assert model.factors.user_bias.any() == config.biases
+
+
+def test_the_summary_counts_the_parameters_that_keras_counts():
+    ratings = small_ratings()
+    model = mfcore.fit(ratings, mfcore.Config(method="sgd", k=5))
+
+    # The exported tables each have one more row, for unknown ids.
+    summary = network_summary(model.config, len(ratings.users) + 1, len(ratings.items) + 1)
+
+    assert summary["Parameters"].sum() == model.to_keras().count_params()
+
+
+def test_the_textbook_preset_collapses_as_the_tutorial_does(real_data):
+    preset = PRESETS["Textbook Keras"]
+    parts = preset.split.apply(mfcore.read_ratings(real_data / "ml-100k" / "u.data"))
+    config = preset.config
+
+    model = mfcore.fit(parts.train, config, parts.validation)
+
+    assert model.history[-1].validation_rmse == pytest.approx(1.10, abs=0.01)
+    verdict = verdict_of(config, model.history, Scorer(parts).score(model), parts.ratings.scale)
+    assert verdict.fit is Fit.COLLAPSED
+    assert "whole of each table" in verdict.advice
