@@ -20,7 +20,7 @@ def histogram(bars: Histogram, x_title: str, y_title: str) -> go.Figure:
         [trace],
         x_title,
         y_title,
-        height=240,
+        height=220,
         margin_t=10,
         xaxis={"type": "category", "fixedrange": True, "nticks": 11},
         yaxis={"fixedrange": True},

@@ -29,8 +29,8 @@ def check_health(profile: Profile, kind: Kind) -> list[Finding]:
     found = [finding for finding in findings if finding]
     if all(finding.level is Level.REMARK for finding in found):
         text = (
-            f"Enough to learn from: a typical user has {profile.users.median:,.0f} {noun}s, "
-            f"and a typical item {profile.items.median:,.0f}."
+            f"There is enough here to learn from. A typical user has {profile.users.median:,.0f} "
+            f"{noun}s, and a typical item has {profile.items.median:,.0f}."
         )
         found.append(Finding(Level.FINE, text))
     return sorted(found, key=lambda finding: -finding.level.value)

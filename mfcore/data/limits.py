@@ -36,6 +36,23 @@ def check_ratings(count: int) -> None:
         )
 
 
+def check_line(size: int) -> None:
+    if size > LINE_BYTES:
+        raise UserError(
+            f"This file has a line longer than the limit of {LINE_BYTES >> 20} MB. "
+            "Save it as a table with one row per rating."
+        )
+
+
+def check_ragged(cells: int) -> None:
+    """For one piece of a text file, whose short rows are filled out to the width of its header."""
+    if cells > SHEET_CELLS:
+        raise UserError(
+            "This file's rows are far shorter than its header. "
+            "Save it with one row per rating: user, item, rating."
+        )
+
+
 def check_columns(count: int) -> None:
     if count > COLUMNS:
         raise UserError(

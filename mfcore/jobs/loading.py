@@ -11,7 +11,7 @@ from mfcore.data.reading.choices import Choices, Question
 from mfcore.data.reading.companions import companions
 from mfcore.data.reading.files import File
 from mfcore.data.reading.reader import Reader
-from mfcore.data.reading.report import quoted
+from mfcore.data.reading.report import counted, quoted
 from mfcore.data.reading.together import SIDE_FILES, add_side_files
 from mfcore.data.reading.understanding import understand
 from mfcore.errors import UserError
@@ -139,21 +139,18 @@ def _read(reader: Reader, request: Request, step: Step) -> Ratings:
 
     progress(0)
     ratings = reader.read(progress)
-    if ratings.user_count == ratings.item_count == len(ratings):
+    if ratings.user_count == len(ratings):
         raise UserError(
-            "There is too little overlap to learn from: no user and no item comes twice. "
-            f"{reader.sentence} Check that it is the right file, and that the columns have the "
-            "right roles."
+            f"There is too little overlap to learn from: in {counted(len(ratings), 'rating')}, no "
+            f"user comes twice. {reader.sentence} Check that it is the right file, and that the "
+            "columns have the right roles."
         )
     step(0.85, "Looking for titles and users")
-    assert reader.file is not None
-    found = companions(reader.file)
-    found = {role: file for role, file in found.items() if role not in request.sources}
     ratings.notes.extend(
         f"{quoted(name)} was not used. It can be added as a titles, users or test file."
         for name in request.unused
     )
-    return add_side_files(ratings, reader, found | request.files, optional=found)
+    return add_side_files(ratings, reader, request.files, SIDE_FILES.keys() - request.sources)
 
 
 def _save(store: Store, request: Request, reader: Reader, ratings: Ratings) -> Dataset:
@@ -167,11 +164,18 @@ def _save(store: Store, request: Request, reader: Reader, ratings: Ratings) -> D
         "users": ratings.user_table,
         "test": ratings.in_test_file,
     }
+    side_files = [role for role in SIDE_FILES if has_side_file[role] is not None]
+    names = {role: file.name for role, file in request.files.items()}
+    beside = [role for role in side_files if role not in names]
+    nearby = {"beside": beside} if beside or reader.source.members else {}
     origin = {
+        # read_ratings(file, **keywords) gives the same ratings.
+        "file": names.pop("ratings"),
+        "keywords": names | nearby | request.choices,
         "sources": sources,
         "choices": request.choices,
         "understood": asdict(understand(reader, ratings)),
-        "side_files": [role for role in SIDE_FILES if has_side_file[role] is not None],
+        "side_files": side_files,
         "skipped_count": reader.report.skipped_count,
     }
     tables = {"skipped": reader.report.skipped} if reader.report.skipped_count else {}

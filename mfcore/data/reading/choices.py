@@ -12,7 +12,7 @@ from mfcore.errors import UserError
 Column = str | int | None
 
 
-class Question(UserError):  # noqa: N818
+class Question(UserError):
     """The file can be read in several ways. Each answer is a value for one keyword."""
 
     def __init__(self, prompt: str, keyword: str, answers: dict[str, Any]) -> None:

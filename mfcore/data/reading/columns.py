@@ -84,10 +84,10 @@ def _spelled(cell: object) -> str:
 
 
 def tidy(texts: pa.Array) -> pa.Array:
-    """Without the differences that nobody can see: padding, and how an accent or space is stored."""
+    """Without differences that nobody can see: padding, and how an accent or space is stored."""
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         texts = pc.replace_substring(_composed(texts), "\xa0", " ")
-    return pc.utf8_trim(pc.utf8_trim_whitespace(texts), "\0\u200b")
+    return pc.utf8_trim(pc.utf8_trim_whitespace(texts), "\u200b")
 
 
 def _composed(texts: pa.Array) -> pa.Array:

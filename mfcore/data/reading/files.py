@@ -59,8 +59,10 @@ class File:
         with self.open() as stream:
             magic = stream.unpacked.read(4)
             if magic == _ZIP and self.member is None:
-                names = zipfile.ZipFile(stream.unpacked).namelist()
-                return "zip" if _WORKBOOK_PARTS.isdisjoint(names) else "workbook"
+                archive = zipfile.ZipFile(stream.unpacked)
+                if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                    return "zip"
+                limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
         return {_ZIP: "workbook", _OLD_EXCEL: "workbook", _PARQUET: "parquet"}.get(magic, "text")
 
     @cached_property
@@ -125,6 +127,8 @@ class File:
         if self.member is not None:
             archive = zipfile.ZipFile(packed)
             entry = archive.getinfo(self.member)
+            if entry.header_offset < 0:
+                raise zipfile.BadZipFile
             if entry.flag_bits & 1:
                 raise UserError("This zip has a password. Unpack it, and use the file inside.")
             packed, size = stack.enter_context(archive.open(entry)), entry.file_size

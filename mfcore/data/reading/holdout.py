@@ -14,6 +14,8 @@ from mfcore.errors import UserError
 
 def with_test_file(ratings: Ratings, test: Ratings) -> Ratings:
     """A pair that is in both files is kept only for testing, so that it can't be learned."""
+    if test.kind is not ratings.kind:
+        raise UserError("It has no column of ratings to score a model on. Use a file with one.")
     users, test_users = _extended(ratings.users, test.users, test.user_rows)
     items, test_items = _extended(ratings.items, test.items, test.item_rows)
     if test_users.min() >= len(ratings.users) or test_items.min() >= len(ratings.items):

@@ -27,4 +27,9 @@ def open_table(source: Any, choices: Choices, role: str = "ratings") -> Table:
         table = TextTable(file, choices.separator, choices.encoding)
     if not table.head:
         raise UserError("This file is empty. Check that the export finished, or pick another file.")
+    if all(len(row.cells) < 2 for row in table.head):
+        raise UserError(
+            "This file has no columns. It needs a row for each entry, with the cells separated "
+            "by commas, tabs or semicolons."
+        )
     return table

@@ -155,7 +155,9 @@ def _first_full_row(rows: list[Row]) -> int:
         is_comment |= row.cells[0].startswith("#") and len(row.cells) != width
         has_corner_gap = not row.cells[0] and row.filled >= filled - 1
         is_full = row.filled >= max(min(filled, 3), 2) or (has_corner_gap and row.filled >= 2)
-        if is_full and not is_comment and width - 1 <= len(row.cells) and row.extent <= width:
+        # A grid's header is wider than the rows that end in blanks.
+        fits = row.extent <= width or has_corner_gap or meaning(row.cells[0]) in ("user", "name")
+        if is_full and not is_comment and width - 1 <= len(row.cells) and fits:
             return at
     return 0
 

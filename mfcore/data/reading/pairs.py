@@ -13,7 +13,7 @@ from mfcore.data.reading.ids import number_ids, skip_rows_without_ids
 from mfcore.data.reading.names import meaning
 from mfcore.data.reading.opening import open_table
 from mfcore.data.reading.outline import Outline, find_outline
-from mfcore.data.reading.report import Report
+from mfcore.data.reading.report import Report, counted
 from mfcore.data.reading.roles import Roles, find_roles
 from mfcore.data.vocabulary import UNKNOWN
 from mfcore.errors import UserError
@@ -48,10 +48,24 @@ def read_pairs(source: Any, known: Ratings | None = None) -> PairList:
     for role, column in (("user", entries.users), ("item", entries.items)):
         vocabulary, rows = number_ids(column, entries.kept, role, report.notes)
         columns[role] = vocabulary.ids.take(rows)
+    if known is not None:
+        columns["item"] = _titles_as_ids(columns["item"], known, report)
     return PairList(pd.DataFrame(columns), report.notes)
+
+
+def _titles_as_ids(items: pd.Index, known: Ratings, report: Report) -> pd.Index:
+    """A title stands for its item, unless it is also an id or several items have it."""
+    is_unique = ~known.titles.duplicated(keep=False)
+    places = known.titles[is_unique].get_indexer(items)
+    is_title = (places != UNKNOWN) & (known.items.rows(items) == UNKNOWN)
+    if not is_title.any():
+        return items
+    report.notes.append(f"Found the item by its title in {counted(int(is_title.sum()), 'row')}.")
+    return items.where(~is_title, known.items.ids[is_unique].take(places))
 
 
 def _matches(outline: Outline, roles: Roles, known: Ratings) -> int:
     users = known.users.rows([row.cell(roles.user) for row in outline.body])
-    items = known.items.rows([row.cell(roles.item) for row in outline.body])
-    return int(np.count_nonzero(users != UNKNOWN) + np.count_nonzero(items != UNKNOWN))
+    items = pd.Index([row.cell(roles.item) for row in outline.body])
+    is_item = (known.items.rows(items) != UNKNOWN) | items.isin(known.titles)
+    return int(np.count_nonzero(users != UNKNOWN) + np.count_nonzero(is_item))

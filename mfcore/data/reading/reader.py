@@ -9,7 +9,7 @@ import pandas as pd
 
 from mfcore.arrays import Array
 from mfcore.data.ratings import Kind, Ratings, Scale, as_written
-from mfcore.data.reading.choices import Choices
+from mfcore.data.reading.choices import Choices, Question
 from mfcore.data.reading.companions import pick_member
 from mfcore.data.reading.entries import Entries, grid_entries, row_entries
 from mfcore.data.reading.files import File
@@ -81,6 +81,7 @@ class Reader:
 
     def read(self, progress: Progress = lambda share: None) -> Ratings:
         layout, names, notes = self.layout, self.outline.names, self.report.notes
+        self._ask_about_picks()
         notes.append(self.sentence)
         if isinstance(layout, Grid):
             entries = grid_entries(self.table, self.outline, layout, self.report, progress)
@@ -106,10 +107,26 @@ class Reader:
         items, item_rows = number_ids(entries.items, kept, "item", notes)
         values = values[kept]
         ends = as_written(np.array([values.min(), values.max()])).tolist()
-        scale = Scale(*map(float, kind == Kind.RATINGS and self.choices.scale or ends))
+        scale = Scale(*map(float, (kind == Kind.RATINGS and self.choices.scale) or ends))
         return Ratings(
             users, items, user_rows, item_rows, values, scale, kind, seconds, notes=notes
         )
+
+    def _ask_about_picks(self) -> None:
+        """Any text splits into columns, so two unnamed ones among others prove nothing."""
+        layout, outline = self.layout, self.outline
+        if isinstance(layout, Grid) or layout.rating is not None:
+            return
+        is_named = any(meaning(outline.names[at]) for at in (layout.user, layout.item))
+        has_others = any(each.cells for at, each in enumerate(outline.samples) if at not in layout)
+        if has_others and not is_named and self.choices.rating_column is None:
+            raise Question(
+                "No column of ratings was found, so this may be the wrong file. Or does each row "
+                f"say that a user in {outline.label(layout.user)} picked an item in "
+                f"{outline.label(layout.item)}?",
+                "rating_column",
+                {"Each row is a pick": False},
+            )
 
 
 def _whole_times(seconds: Array, entries: Entries, kept: Array | slice) -> Array | None:

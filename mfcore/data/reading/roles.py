@@ -62,6 +62,10 @@ def find_roles(outline: Outline, choices: Choices) -> Roles:
             f"{', '.join(map(outline.label, range(min(outline.width, 8))))}. A ratings file has a "
             "column of users and one of items. Add a list of titles or people once that is in."
         )
+    # Without a header, the fourth of four columns is the time, whatever its unit.
+    is_fourth_left = not outline.header and outline.width == 4 and spare == [3]
+    if is_fourth_left and choices.time_column is None and free[3].is_numeric:
+        found["time"] = found.get("time") or 3
     roles = Roles(user, item, found["rating"], found.get("time"))
     return roles.swapped if choices.swap else roles
 

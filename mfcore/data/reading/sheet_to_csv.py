@@ -27,26 +27,35 @@ def main(chosen: str | None, preferred: str, max_cells: int) -> None:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
         names = workbook.sheet_names
         if chosen is not None and chosen not in names:
-            return print(json.dumps({"problem": "no such sheet", "sheets": names}))
-        visible = [
-            s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
-        ]
-        fitting = [name for name in visible if re.fullmatch(preferred, name.lower())]
-        sheets = map(
-            workbook.get_sheet_by_name, [chosen] if chosen else fitting or visible or names
-        )
-        sheet = max(sheets, key=lambda each: each.height * each.width)
+            return _answer(problem="no such sheet", sheets=names)
+        sheet = _largest(workbook, [chosen] if chosen else _candidates(workbook, preferred))
+    except PasswordError:
+        return _answer(problem="locked")
     except (CalamineError, ValueError) as error:
-        return print(
-            json.dumps({"problem": "locked" if type(error) is PasswordError else "damaged"})
-        )
+        return _answer(problem="too large" if "limit exceeded" in str(error) else "damaged")
     if sheet.height * sheet.width > max_cells:
-        return print(json.dumps({"problem": "too large"}))
-    print(json.dumps({"sheets": sorted(names, key=lambda name: name != sheet.name)}), flush=True)
+        return _answer(problem="too large")
+    _answer(sheets=sorted(names, key=lambda name: name != sheet.name))
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
         rows = sheet.iter_rows() if sheet.height else iter([])
         csv.writer(output, lineterminator="\n").writerows(map(_text, row) for row in rows)
     return None
+
+
+def _answer(**fields: Any) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _candidates(workbook: CalamineWorkbook, preferred: str) -> list[str]:
+    sheets = workbook.sheets_metadata
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    fitting = [name for name in visible if re.fullmatch(preferred, name.lower())]
+    return fitting or visible or workbook.sheet_names
+
+
+def _largest(workbook: CalamineWorkbook, names: list[str]) -> Any:
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    return max(sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
 def _text(cell: Any) -> str:

@@ -88,7 +88,7 @@ def _find_outline(table: Table, known: Vocabulary) -> Outline:
 def _id_column(
     columns: list[pa.Array], outline: Outline, role: str, known: Vocabulary
 ) -> tuple[int, pd.Index]:
-    """The column that is named as the id if it matches at all, or else the one that matches best."""
+    """The column named as the id if it matches at all, or else the one that matches best."""
     named = column_meaning(outline.names, role, "id")
     ids = {
         at: pd.Index(without_point_zero(each).to_pandas()) for at, each in enumerate(columns[:50])

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -14,13 +13,19 @@ import pyarrow.csv as arrow_csv
 
 from mfcore.data import limits
 from mfcore.data.reading.choices import SEPARATORS
-from mfcore.data.reading.decoding import Text
+from mfcore.data.reading.decoding import ENCODINGS, Text
 from mfcore.data.reading.files import File
 from mfcore.data.reading.table import HEAD_ROWS, Block, Row, Stray
 from mfcore.errors import UserError
 
-_ONE_CHARACTER = {"::": "\x1f"}  # neither parser takes a longer separator
+_DECIMAL_COMMA = re.compile(r"([\t;| \x1f]-?\d+),(?=\d+[\t;| \x1f\n])")
+_SNIFFED_LINES, _SNIFFED_LETTERS = 100, 20_000
 _HEAD_BYTES = 1024**2
+_OTHER_FORMATS = {
+    "JSON": rb'(\[\s*)?\{\s*"',
+    "a web page or XML": rb"<(!doctype|html|\?xml)",
+    "a PDF": rb"%PDF-",
+}
 _COMMENT = "a comment"
 TOO_WIDE = "more cells than the table has columns; a cell that holds the separator needs quotes"
 
@@ -31,10 +36,11 @@ class TextTable:
     def __init__(self, file: File, separator: str | None, encoding: str | None) -> None:
         self._text = Text(file, encoding)
         first, share_read = next(self._text.pieces(), (b"", 1.0))
+        _refuse_other_formats(first)
         self._refuse_early(first, share_read)
         start = first[: first.find(b"\n", _HEAD_BYTES) + 1 or None]
         self.separator = separator or _find_separator(start)
-        self._delimiter = _ONE_CHARACTER.get(self.separator, self.separator)
+        self._delimiter = _delimiter(self.separator)
         rows = _split(_plain(start, self.separator), self._delimiter, 1)
         trimmed = (Row(row.line, [cell.strip() for cell in row.cells]) for row in rows)
         self.head = list(islice((row for row in trimmed if row.filled), HEAD_ROWS))
@@ -48,9 +54,9 @@ class TextTable:
 
     @property
     def notes(self) -> list[str]:
-        encoding = self._text.encoding or "ascii"
-        is_certain = encoding.lower().startswith(("utf", "ascii"))
-        return [] if is_certain else [f"Read letters beyond A to Z as {encoding}."]
+        if self.encoding.lower().startswith("utf"):
+            return []
+        return [f"Read the alphabet as {ENCODINGS.get(self.encoding, self.encoding)}."]
 
     def blocks(self, first_line: int, width: int, wanted: Sequence[int]) -> Iterator[Block]:
         line = 1
@@ -105,7 +111,7 @@ class TextTable:
         return [column.combine_chunks() for column in table.columns[: len(wanted)]]
 
     def _is_well_formed(self, piece: bytes) -> bool:
-        """False for what Arrow would misread in silence: comments, loose quotes, aligned columns."""
+        """False for what Arrow misreads in silence: comments, loose quotes, aligned columns."""
         inside = rf'[^\n"\x{ord(self._delimiter):02x}]'
         signs = [r"(^|\n)#[ #]"] if b"#" in piece else []
         if b'"' in piece:
@@ -127,10 +133,16 @@ class TextTable:
             elif reason := _why_stray(row, width):
                 strays.append(Stray(reason, row.line, self.separator.join(cells)))
             elif cells:
-                cells.extend([""] * (width - len(cells)))
                 rows.append(row)
-        columns = [pa.array([row.cells[at] for row in rows], pa.string()) for at in wanted]
+        limits.check_ragged(len(rows) * len(wanted))
+        columns = [pa.array([row.cell(at) for row in rows], pa.string()) for at in wanted]
         return Block(np.array([row.line for row in rows], np.int32), columns, share_read, strays)
+
+
+def _refuse_other_formats(start: bytes) -> None:
+    for name, opening in _OTHER_FORMATS.items():
+        if re.match(opening, start[:1000].lstrip(), re.IGNORECASE):
+            raise UserError(f"This file is {name}, not a table. Export the data as CSV or Excel.")
 
 
 def _why_stray(row: Row, width: int) -> str | None:
@@ -147,7 +159,7 @@ def _line_count(piece: bytes) -> int:
 def _plain(piece: bytes, separator: str) -> bytes:
     """The text with a separator of one character."""
     if separator == "::":
-        return piece.replace(b"::", _ONE_CHARACTER["::"].encode())
+        return piece.replace(b"::", _delimiter("::").encode())
     return piece.replace(b"\t", b" ") if separator == " " else piece
 
 
@@ -184,39 +196,19 @@ def _split_loosely(line: str, delimiter: str) -> list[str]:
 
 
 def _find_separator(start: bytes) -> str:
-    """The separator that gives the most even rows.
+    lines = [line for line in islice(io.BytesIO(start), _SNIFFED_LINES) if line.strip()]
+    text = b"".join([line for line in lines if not line.startswith(b"#")] or lines)
+    # A rating such as 4,5 is no sign that commas separate the columns.
+    sample = _DECIMAL_COMMA.sub(r"\1.", _plain(text, "::").decode()[:_SNIFFED_LETTERS])
+    present = {_delimiter(each): each for each in SEPARATORS if _delimiter(each) in sample}
+    if len(present) < 2:
+        return next(iter(present.values()), ",")
+    import clevercsv  # noqa: PLC0415
 
-    csv.Sniffer can't take `::`, and title rows and decimal commas mislead it.
-    """
-    lines = [line for line in islice(io.BytesIO(start), HEAD_ROWS) if line.strip()]
-    sample = b"".join([line for line in lines if not line.startswith(b"#")] or lines)
-    if not sample:
-        return ","
-    shapes = {each: shape for each in SEPARATORS if (shape := _shape(sample, each))}
-    spaced = shapes.pop(" ", (0.0, 0))
-    has_only_decimal_commas = list(shapes) == [","] and not re.search(rb"\D,|,\D", sample)
-    if spaced[0] >= 0.6 and (
-        not shapes or (has_only_decimal_commas and spaced[1] > shapes[","][1])
-    ):
-        return " "
-    if not shapes:
-        raise UserError(
-            "This file has no columns. It needs a row for each rating, with the user, the item "
-            "and the rating separated by commas, tabs or semicolons."
-        )
-    evenest = max(evenness for evenness, _ in shapes.values())
-    even = [each for each, (evenness, _) in shapes.items() if evenness >= 0.85 * evenest]
-    return max(even, key=lambda each: shapes[each][1])
+    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    return present.get(dialect.delimiter if dialect else "", next(iter(present.values())))
 
 
-def _shape(sample: bytes, separator: str) -> tuple[float, int] | None:
-    """The share of rows that have the usual number of cells, and that number."""
-    if separator.encode() not in sample:
-        return None
-    rows = _split(_plain(sample, separator), _ONE_CHARACTER.get(separator, separator), 1)
-    widths = [row.extent if separator == " " else len(row.cells) for row in rows]
-    divided = Counter(width for width in reversed(widths) if width > 1)
-    if divided.total() < 0.3 * len(widths):
-        return None
-    width, count = divided.most_common(1)[0]
-    return count / len(widths), width
+def _delimiter(separator: str) -> str:
+    """No parser takes a separator of two characters, so a control character stands in."""
+    return "\x1f" if separator == "::" else separator

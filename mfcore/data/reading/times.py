@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.tseries.api import guess_datetime_format
 
 from mfcore.arrays import Array
 from mfcore.data.reading.choices import Question
@@ -21,13 +20,11 @@ _DAY = 86_400
 _SPREADSHEET_EPOCH = 25_569  # the serial number of 1 January 1970
 _FIRST, _LAST = -3e9, 8e9  # about the years 1875 and 2220
 _DATE = re.compile(
-    r"\d{4}\s?[-/.년年]\s?\d\d?\s?[-/.월月]\s?\d|\d\d?[-/.]\d\d?[-/.]\d\d"
+    r"\d{4}\s?[-/.]\s?\d\d?\s?[-/.]\s?\d|\d\d?[-/.]\d\d?[-/.]\d\d"
     r"|(\w+,? )?(\d\d?\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d\d|[a-z]{3,9}\.? \d\d?\w{0,2},? \d\d)",
     re.IGNORECASE,
 )
 _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]\d\d"
-_SPELLINGS = 8
-_ONE_BY_ONE = 20_000
 
 
 def looks_like_date(cell: str) -> bool:
@@ -106,46 +103,23 @@ def _text_seconds(texts: pa.Array, day_first: bool | None, notes: list[str]) -> 
     seconds = np.full(len(cells), np.nan)
     seconds[is_number] = _number_seconds(to_numbers(texts.filter(is_number), "."), notes)
     dates = cells[~is_number & cells.str.contains(r"[0-9].*[0-9].*[0-9]")]
-    dates = dates.str.replace(
-        r"^(\d{4}) ?[.년年] ?(\d+) ?[.월月] ?(\d+)[.일日]?", r"\1-\2-\3", regex=True
-    )
     has_day_and_month = dates.str.match(_DAY_AND_MONTH)
     if day_first is None:
         day_first = _is_day_first(dates[has_day_and_month])
     # Day-first must not reach dates that start with the year: pandas would swap those too.
     for group, first in ((dates[has_day_and_month], day_first), (dates[~has_day_and_month], False)):
-        seconds[group.index] = _date_seconds(group, first)
+        for spelling in (None, "mixed"):  # that of the first date, which is quick, and then any
+            unread = group[np.isnan(seconds[group.index])]
+            seconds[unread.index] = _parse(unread, spelling, first)
     return seconds
 
 
-def _date_seconds(dates: pd.Series, day_first: bool) -> Array:
-    """Parse in bulk, one spelling after another, and the few that are left one by one."""
-    seconds = np.full(len(dates), np.nan)
+def _parse(dates: pd.Series, spelling: str | None, day_first: bool = False) -> Array:
     with warnings.catch_warnings(action="ignore"):
-        for _ in range(_SPELLINGS):
-            left = np.flatnonzero(np.isnan(seconds))
-            guesses = (guess_datetime_format(date, day_first) for date in dates.iloc[left[:20]])
-            if not (spelling := next(filter(None, guesses), None)):
-                break
-            seconds[left] = _parse(dates.iloc[left], spelling)
-        left = np.flatnonzero(np.isnan(seconds))
-        for start in range(0, len(left), _ONE_BY_ONE):
-            some = left[start : start + _ONE_BY_ONE]
-            seconds[some] = _parse(dates.iloc[some], "mixed", day_first)
-            if np.isnan(seconds[some]).all():
-                break
-    return seconds
-
-
-def _parse(dates: pd.Series, spelling: str, day_first: bool = False) -> Array:
-    try:
         moments = pd.to_datetime(
             dates, format=spelling, dayfirst=day_first, errors="coerce", utc=True
         )
-    except (ValueError, OverflowError, re.error):
-        return np.full(len(dates), np.nan)
-    seconds = moments.dt.as_unit("s").astype("int64").to_numpy(float)
-    return np.where(moments.isna(), np.nan, seconds)
+    return np.where(moments.isna(), np.nan, moments.dt.as_unit("s").astype("int64"))
 
 
 def _is_day_first(dates: pd.Series) -> bool:

@@ -24,30 +24,39 @@ SIDE_FILES = {"test": "Test file", "items": "Titles file", "users": "Users file"
 
 
 def read_ratings(
-    source: Any, users: Any = None, items: Any = None, *, beside: bool = False, **choices: Any
+    source: Any,
+    users: Any = None,
+    items: Any = None,
+    *,
+    test: Any = None,
+    beside: bool | Collection[str] | None = None,
+    **choices: Any,
 ) -> Ratings:
     """Read ratings from a path, an open file or a DataFrame.
 
-    `users` and `items` are a users file and a titles file, in any of the same forms. With
-    `beside`, those in the same folder or zip are picked up. The other keywords are the fields
-    of `Choices`, each of which overrides a guess. What was assumed, skipped or merged is in
-    the result's `notes`.
+    `users` and `items` are a users file and a titles file, in any of the same forms. The
+    ratings of a `test` file are joined on, for `Split("file")` to hold out. `beside` names
+    which of the three to pick up from the same folder or zip; True stands for the first two,
+    and is the default for a zip. The other keywords are the fields of `Choices`, each of which
+    overrides a guess. What was assumed, skipped or merged is in the result's `notes`.
     """
     keywords = [each.name for each in fields(Choices)]
     if unknown := sorted(set(choices) - set(keywords)):
         raise UserError(f"read_ratings has no keyword {unknown[0]}. It has {', '.join(keywords)}.")
     reader = Reader(source, Choices(**choices))
     ratings = reader.read()
-    found = companions(reader.file) if beside and reader.file else {}
-    found.pop("test", None)  # whoever fits these ratings would learn from it
-    given = {role: each for role, each in (("users", users), ("items", items)) if each is not None}
     findings = check_health(Profile.of(ratings), ratings.kind)
     ratings.notes.extend(text for level, text in findings if level is Level.HOPELESS)
-    return add_side_files(ratings, reader, found | given, optional=found.keys() - given.keys())
+    named = {"users": users, "items": items, "test": test}
+    given = {role: each for role, each in named.items() if each is not None}
+    if beside is None:
+        beside = reader.file is not None and reader.file.member is not None
+    wanted = ("users", "items") if beside is True else beside or ()
+    return add_side_files(ratings, reader, given, wanted)
 
 
 def describes(file: File) -> str | None:
-    """Gives "items" or "users" for a file that is named like a list of them and holds no ratings."""
+    """Gives "items" or "users" for a file named like a list of them, if it holds no ratings."""
     if (role := side_role(file.name)) is None:
         return None
     reader = Reader(file, Choices())
@@ -55,21 +64,23 @@ def describes(file: File) -> str | None:
         layout = reader.layout
     except UserError:
         return role
-    is_list = isinstance(layout, Roles) and reader.outline.samples[layout.user].distinct_share == 1
+    is_list = isinstance(layout, Roles) and reader.outline.samples[layout.user].distinct_share > 0.9
     return role if is_list else None
 
 
 def add_side_files(
-    ratings: Ratings, reader: Reader, sources: Mapping[str, Any], optional: Collection[str] = ()
+    ratings: Ratings, reader: Reader, given: Mapping[str, Any], beside: Collection[str]
 ) -> Ratings:
-    """An optional file, which nobody asked for, is passed over with a note if it doesn't fit."""
+    """The roles in `beside` are looked for. What is found but doesn't fit is noted, and left."""
+    nearby = companions(reader.file) if beside and reader.file else {}
+    sources = {role: file for role, file in nearby.items() if role in beside} | dict(given)
     for role, name in SIDE_FILES.items():
         if role not in sources:
             continue
         try:
             ratings, report = _add(ratings, reader, role, sources[role])
         except UserError as error:
-            if role not in optional:
+            if role in given:
                 raise UserError(f"The {name.lower()} can't be used. {error}") from error
             report = Report([f"{sources[role].name} was not used. {error}"])
         reader.report.include(report, name)
@@ -78,13 +89,11 @@ def add_side_files(
 
 def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Ratings, Report]:
     if role == "test":
-        settled = {"kind": ratings.kind.value, "not_rated": reader.placeholders, "min_ratings": 1}
-        test = Reader(source, replace(reader.choices, member=None, sheet=None, **settled))
+        settled: dict[str, Any] = {"kind": ratings.kind.value, "not_rated": reader.placeholders}
+        choices = replace(reader.choices, member=None, sheet=None, min_ratings=1, **settled)
+        test = Reader(source, choices)
         return with_test_file(ratings, test.read()), test.report
     report, choices = Report(), Choices(encoding=reader.choices.encoding)
-    if role == "items":
-        side = read_side_file(source, "item", ratings.items, choices, report)
-        return with_titles(ratings, side), report
-    return with_people(
-        ratings, read_side_file(source, "user", ratings.users, choices, report)
-    ), report
+    known, join = (ratings.items, with_titles) if role == "items" else (ratings.users, with_people)
+    side = read_side_file(source, role.removesuffix("s"), known, choices, report)
+    return join(ratings, side), report

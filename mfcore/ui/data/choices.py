@@ -110,11 +110,9 @@ def _table(form: _Form, understood: Understanding) -> dict[str, Any]:
         ("header", "The first row holds", _HEADERS, "Titles and comments above it are skipped."),
     ]
     if understood.is_text:
-        fields += [
-            ("separator", "Separator", separators, "What stands between the columns."),
-            ("encoding", "Alphabet", [*ENCODINGS.items()], "Change it if letters look garbled."),
-        ]
+        fields.append(("separator", "Separator", separators, "What stands between the columns."))
     fields += [
+        ("encoding", "Alphabet", [*ENCODINGS.items()], "Change it if names or titles are garbled."),
         ("decimal", "Decimal mark", _DECIMALS, "The other mark then groups thousands."),
         ("day_first", "Dates", _DATE_ORDERS, "Whether 01/02/2024 is in February or January."),
         ("kind", "The values are", _KINDS, "Counts are plays, clicks or purchases."),

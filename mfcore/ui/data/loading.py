@@ -34,7 +34,12 @@ def start(request: Request) -> None:
             st.session_state[_JOB] = job_id
             st.query_params[_JOB] = str(job_id)
     except UserError as error:
-        _finish(request, Outcome(problem=str(error)))
+        refuse(request, str(error))
+    st.rerun()
+
+
+def refuse(request: Request, problem: str) -> None:
+    _finish(request, Outcome(problem=problem))
     st.rerun()
 
 

@@ -34,23 +34,26 @@ _SIDE_FILE_USES = {
 }
 
 
-def show_summary(dataset: Dataset) -> None:
+def show(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(dataset.name), anchor=False, width="stretch")
         if loading.can_load():
             managing.show(dataset)
-    _show_counts(dataset)
-    for level, text in check_health(dataset.profile, dataset.kind):
-        _ALERTS[level](text)
-    st.markdown("\n".join(f"- {plain(note)}" for note in [*dataset.notes, _range(dataset)]))
-    with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Go to Train", type="primary", icon=":material/model_training:"):
             st.switch_page("pages/train.py")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _show_counts(dataset)
+        for level, text in check_health(dataset.profile, dataset.kind):
+            _ALERTS[level](text)
+    with right:
+        st.markdown("\n".join(f"- {plain(note)}" for note in [*dataset.notes, _range(dataset)]))
         if can_edit():
             _offer_skipped_rows(dataset)
+    _show_details(dataset)
 
 
-def show_details(dataset: Dataset) -> None:
+def _show_details(dataset: Dataset) -> None:
     views = {"Charts": _show_charts, "Preview": _show_preview}
     if loading.can_load() and "sources" in dataset.origin:
         views |= {
@@ -70,7 +73,7 @@ def _noun(dataset: Dataset) -> str:
 
 def _show_counts(dataset: Dataset) -> None:
     density = dataset.rating_count / (dataset.user_count * dataset.item_count)
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         st.metric(_noun(dataset), f"{dataset.rating_count:,}", width="content")
         st.metric("Users", f"{dataset.user_count:,}", width="content")
         st.metric("Items", f"{dataset.item_count:,}", width="content")

@@ -1,4 +1,7 @@
-"""The Data page's left side: where ratings can come from."""
+"""The top of the Data page: where ratings can come from."""
+
+import time
+from pathlib import Path
 
 import streamlit as st
 
@@ -22,108 +25,106 @@ Ben,Paper Moons,3.5,2024-04-02
 Chloe,Night Train,5,2024-01-28
 Chloe,Paper Moons,1,2024-05-11
 """
-_RECENT = 8
+_FORMS = (
+    "A row per rating, or a grid of people and items, as text, CSV, Excel, ODS, Parquet or zip. "
+    "Titles and users files, such as u.item and u.user, can come along or follow."
+)
 
 
 def show(current: Dataset) -> None:
     if not loading.can_load():
-        st.caption(
-            "The store is read-only, so nothing new can be loaded."
-            if can_edit()
-            else "This link is for viewing, so it can't load ratings."
-        )
-        _show_stored(current)
+        reason = "The store is read-only" if can_edit() else "This link is for viewing"
+        st.caption(f"{reason}, so nothing new can be loaded. The sidebar lists the data sets.")
         return
-    _show_upload(current)
-    for label, icon, view in (
-        ("Loaded earlier, and the demo", "history", lambda: _show_stored(current)),
-        ("From the data folder", "folder_open", _show_folder),
-        ("Download MovieLens", "cloud_download", _show_movielens),
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
+    with left:
+        uploaded = uploads.take("Upload ratings", "ratings-upload", accept_multiple_files=True)
+    with right, st.grid(3, min_column_width=140, gap="xsmall"):
+        _show_other_ways(current)
+    st.caption(f"{_FORMS} {limits.summary()}")
+    if uploaded:
+        _load(uploaded, current)
+
+
+def _show_other_ways(current: Dataset) -> None:
+    for label, icon, dialog in (
+        ("Data folder", "folder_open", _choose_from_folder),
+        ("MovieLens", "cloud_download", _choose_movielens),
+        ("Loaded earlier", "history", _choose_stored),
     ):
-        section = st.expander(label, icon=f":material/{icon}:", key=label, on_change="rerun")
-        if section.open:
-            with section:
-                view()
-    st.caption(limits.summary())
-
-
-def _show_upload(current: Dataset) -> None:
-    sources = uploads.take("Upload ratings", "ratings-upload", accept_multiple_files=True)
-    st.caption(
-        "A row per rating, or a grid of people and items: text, CSV, Excel, ODS, Parquet or zip. "
-        "Titles and users files, such as u.item and u.user, can come along or follow."
+        if st.button(label, icon=f":material/{icon}:", width="stretch"):
+            dialog(current)
+    st.button(
+        "Use the demo",
+        icon=":material/movie:",
+        disabled=current.id == studio.DEMO_ID,
+        on_click=lambda: selection.select_dataset(studio.demo().id),
+        width="stretch",
     )
     st.download_button(
-        "Download a template",
+        "Get a template",
         _TEMPLATE,
         "ratings-template.csv",
         "text/csv",
         on_click="ignore",
-        type="tertiary",
         icon=":material/download:",
+        width="stretch",
     )
-    if sources:
-        loading.dismiss()
-        loading.start(_request(sources, current))
 
 
-def _request(sources: list[Source], current: Dataset) -> Request:
+def _load(sources: list[Source], current: Dataset) -> None:
     """Titles and users files that come alone are added to the current data set."""
-    if "sources" in current.origin and are_small_text([source.file for source in sources]):
-        described = {describes(source.file): source for source in sources}
-        if None not in described and len(described) == len(sources):
-            sides = {str(role): source for role, source in described.items()}
-            return Request.again(studio.store(), current).with_sources(sides)
+    loading.dismiss()
     by_name = {source.name: source for source in sources}
     roles = sort_out({name: source.file.stored_size for name, source in by_name.items()})
     chosen: dict[str, Source | None] = {role: by_name[name] for role, name in roles.items()}
     unused = [source.name for source in sources if source not in chosen.values()]
-    return Request(roles["ratings"], chosen, unused=unused)
-
-
-def _show_stored(current: Dataset) -> None:
-    datasets = studio.store().datasets.all()
-    own = [dataset for dataset in datasets if dataset.id != studio.DEMO_ID]
-    for dataset in own[:_RECENT]:
-        st.button(
-            plain(f"{dataset.name} · {counted(dataset.rating_count, 'rating')}"),
-            key=f"open {dataset.id}",
-            disabled=dataset.id == current.id,
-            on_click=selection.select_dataset,
-            args=(dataset.id,),
-            width="stretch",
-        )
-    if len(own) > _RECENT:
-        st.caption("The older ones are in the sidebar's list.")
-    if len(own) < len(datasets) or loading.can_load():
-        st.button(
-            "Use the demo",
-            help="Generated ratings of made-up films.",
-            disabled=current.id == studio.DEMO_ID,
-            on_click=lambda: selection.select_dataset(studio.demo().id),
-            width="stretch",
-        )
-
-
-def _show_folder() -> None:
-    folder = data_folder()
-    if names := list_files(folder):
-        name = st.selectbox("File", names, index=None, placeholder="Choose a ratings file")
-        if st.button("Load this file", disabled=name is None) and name:
-            loading.dismiss()
-            path = folder / name
-            loading.start(Request(name, {"ratings": Source(path.name, str(path), is_copy=False)}))
-        st.caption(plain(f"From {folder}. Titles and users files beside it are picked up."))
+    request = Request(roles["ratings"], chosen, unused=unused)
+    lists = _titles_and_users(sources)
+    if not lists:
+        loading.start(request)
+    elif "sources" in current.origin:
+        loading.start(Request.again(studio.store(), current).with_sources(lists))
     else:
-        st.caption(
-            plain(f"Put files in {folder}, or name another folder in MF_STUDIO_DATA at the start.")
-        )
+        loading.refuse(request, "This is a list of titles or users. Load its ratings first.")
 
 
-def _show_movielens() -> None:
+def _titles_and_users(sources: list[Source]) -> dict[str, Source]:
+    """By role, if the files are nothing else."""
+    if not are_small_text([source.file for source in sources]):
+        return {}
+    lists = {role: source for source in sources if (role := describes(source.file))}
+    return lists if len(lists) == len(sources) else {}
+
+
+@st.dialog("Load a file from the data folder")
+def _choose_from_folder(current: Dataset) -> None:
+    folder = data_folder()
+    if not (names := list_files(folder)):
+        st.markdown(plain(f"There are no files in {folder}. Put some there, of any size."))
+    else:
+        name = st.selectbox("File", names, index=None, placeholder="Choose a ratings file")
+        st.caption(plain(f"From {folder}. Titles, users and test files beside it are picked up."))
+        if st.button("Load this file", type="primary", disabled=name is None) and name:
+            _load([Source(Path(name).name, str(folder / name), is_copy=False)], current)
+    st.caption("To use another folder, set `MF_STUDIO_DATA` before starting MF Studio.")
+
+
+@st.dialog("Download MovieLens")
+def _choose_movielens(current: Dataset) -> None:
     editions = movielens.EDITIONS
-    name = st.selectbox("Edition", editions, format_func=lambda name: editions[name].label)
-    st.caption(movielens.TERMS)
-    if st.button("Accept the terms and download"):
+    name = st.radio("Edition", editions, format_func=lambda name: editions[name].label)
+    st.info(movielens.TERMS)
+    if st.button("Accept the terms and download", type="primary"):
         loading.dismiss()
         loading.start(Request.download(studio.store(), name))
+
+
+@st.dialog("Data sets loaded earlier")
+def _choose_stored(current: Dataset) -> None:
+    for dataset in studio.store().datasets.all():
+        loaded = time.strftime("%d %b %Y, %H:%M", time.localtime(dataset.created))
+        label = plain(f"{dataset.name} · {counted(dataset.rating_count, 'rating')} · {loaded}")
+        if st.button(label, key=dataset.id, disabled=dataset.id == current.id, width="stretch"):
+            selection.select_dataset(dataset.id)
+            st.rerun()
