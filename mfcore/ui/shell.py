@@ -26,13 +26,10 @@ def server_options() -> dict[str, Any]:
 
 
 def run(sections: dict[str, list[st.Page]]) -> None:
+    # Before the navigation, which would otherwise fetch the page's icon from Google for the tab.
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=240)
     page = st.navigation(sections, expanded=True)
-    st.set_page_config(
-        page_title=f"{page.title} · MF Studio",
-        page_icon=_ICON,
-        layout="wide",
-        initial_sidebar_state=240,
-    )
+    st.set_page_config(page_title=f"{page.title} · MF Studio")
     st.logo(_LOGO, icon_image=_ICON)
     # No setting trims the empty band above the title, and 720 pixels of height are few.
     st.html("<style>.block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }</style>")
