@@ -1,6 +1,6 @@
 """Whether runs really differ: a paired bootstrap on the same held-out ratings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,11 @@ from mfcore.arrays import Array
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.errors import UserError
 from mfcore.evaluation.bootstrap import LEVEL, interval, resampled_sums
+from mfcore.fitting.judges import ListJudge
 from mfcore.fitting.model import Model
-from mfcore.recommend.hits import LIST_LENGTH, Wanted
 
 # Drawing from fewer users than this gives intervals that are too narrow.
 FEWEST_USERS = 20
-_MOST_RANKED_USERS = 5_000
 
 
 class Tally(NamedTuple):
@@ -28,10 +27,8 @@ class Tally(NamedTuple):
         if held_out is None:
             return cls(np.empty(0), np.empty(0))
         if held_out.kind is Kind.COUNTS:
-            wanted = Wanted.of(model.ratings, held_out.pairs, _MOST_RANKED_USERS)
-            model.prepare_ranking()
-            recommender = replace(model, known=None).recommender  # else the answers are hidden
-            ndcg = wanted.hits(recommender.top_for_users(wanted.user_rows, LIST_LENGTH)).ndcg
+            judge = ListJudge(model.ratings, held_out.pairs)
+            ndcg = judge.wanted.hits(judge.lists(model.factors)).ndcg
             return cls(ndcg, np.ones(len(ndcg)))
         predicted = model.factors.predict(held_out.user_rows, held_out.item_rows, held_out.scale)
         squares = np.square(predicted - held_out.values, dtype=np.float64)

@@ -13,7 +13,7 @@ from mfcore.ui import studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.runs import deleting, judging
 from mfcore.ui.text import plain
-from mfcore.ui.waiting import ranked_model
+from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import pick_user, show_chart
 
 MOST_COMPARED = 8
@@ -41,6 +41,8 @@ def show(runs: list[Run]) -> None:
 
 @st.fragment
 def _show_views(runs: list[Run], names: Names) -> None:
+    for run in runs:
+        require_unchanged(run)
     views = {"Curves": _show_curves, "Settings": _show_settings, "One user's lists": _show_lists}
     tabs = st.tabs(list(views), key="comparison view", on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):
@@ -109,7 +111,7 @@ def _show_lists(runs: list[Run], names: Names) -> None:
     columns = {
         plain(names[run_id]): {
             place: ("{} :gray[{}]" if pick.item in everywhere else "**{}** :gray[{}]").format(
-                plain(pick.title.strip()), score.format(pick.predicted)
+                plain(pick.title).strip(), score.format(pick.predicted)
             )
             for place, pick in enumerate(picks.itertuples(), start=1)
         }

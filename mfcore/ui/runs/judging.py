@@ -18,7 +18,7 @@ from mfcore.ui.waiting import follow_job
 from mfcore.ui.widgets import show_chart
 
 # Up to this many ratings, scoring on the spot is quicker than waiting for a worker.
-_ON_THE_SPOT = {Kind.RATINGS: 5_000_000, Kind.COUNTS: 0}
+_ON_THE_SPOT = {Kind.RATINGS: 5_000_000, Kind.COUNTS: 150_000}
 
 
 def is_settled(run: Run) -> bool:

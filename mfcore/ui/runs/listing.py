@@ -73,7 +73,7 @@ def _show_table(runs: list[Run], ticked: set[int]) -> None:
     st.dataframe(
         _table(runs),
         hide_index=True,
-        height=38 + 35 * min(len(runs), _VISIBLE_ROWS),
+        height="auto" if len(runs) <= _VISIBLE_ROWS else 33 * (_VISIBLE_ROWS + 1) + 18,
         column_config=_columns(),
         placeholder="",
         key=_TABLE,

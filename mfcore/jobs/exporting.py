@@ -1,0 +1,84 @@
+"""Exports as jobs. Each writes `name`, a file among the store's scratch files."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from mfcore.data.reading.files import File
+from mfcore.data.reading.pairs import read_pairs
+from mfcore.data.splits import Parts
+from mfcore.export.bundle import write_bundle
+from mfcore.export.folder import exporting
+from mfcore.export.pairs import predicted_pairs, summary
+from mfcore.export.report import report_html
+from mfcore.export.tables import write_csv, write_workbook
+from mfcore.fitting.model import Model
+from mfcore.jobs.context import JobContext
+from mfcore.jobs.training import prepare_ranking
+from mfcore.recommend.everyone import picks_for_everyone
+from mfcore.recommend.recommender import Wishes
+from mfcore.store.runs import Run
+
+_ROWS_PER_STEP = 10_000
+
+
+def export_report(context: JobContext, run_id: int, name: str) -> None:
+    prepare_ranking(context, run_id)
+    run, model, parts = _open(context, run_id)
+    html = report_html(context.store.datasets.get(run.dataset_id), run, model, parts, context.step)
+    with exporting(context.store, name) as (file, _):
+        file.write(html.encode())
+
+
+def export_picks(context: JobContext, run_id: int, name: str, n: int, order: str) -> None:
+    prepare_ranking(context, run_id)
+    _, model, _ = _open(context, run_id)
+    batches = picks_for_everyone(model.recommender, n, Wishes(order))
+    _write_table(context, name, "Top picks", batches)
+
+
+def export_pairs(context: JobContext, run_id: int, name: str, upload: list[str]) -> list[str]:
+    """`upload` is the list's own name and its path. Returns notes on what was read."""
+    _, model, parts = _open(context, run_id)
+    context.report_now(0.0, "Reading the list")
+    pairs, notes = read_pairs(File(upload[0], Path(upload[1])), known=parts.ratings)
+    table = predicted_pairs(model, pairs)
+    _write_table(context, name, "Predictions", [(1.0, table)])
+    return [summary(table), *notes]
+
+
+def export_bundle(context: JobContext, run_id: int, name: str) -> None:
+    run, model, _ = _open(context, run_id)
+    dataset = context.store.datasets.get(run.dataset_id)
+    with exporting(context.store, name) as (file, temporary):
+        write_bundle(dataset, run, model, file, temporary, context.step)
+
+
+def _open(context: JobContext, run_id: int) -> tuple[Run, Model, Parts]:
+    context.report_now(0.0, "Opening the model")
+    run = context.store.runs.get(run_id)
+    parts = context.parts(run.dataset_id, run.split)
+    return run, context.store.runs.model(run, parts), parts
+
+
+def _write_table(
+    context: JobContext, name: str, title: str, batches: Iterable[tuple[float, pd.DataFrame]]
+) -> None:
+    """Each batch comes with the share of the work that is done after it."""
+
+    def in_steps() -> Iterator[pd.DataFrame]:
+        before, written = 0.0, 0
+        for after, batch in batches:
+            for first in range(0, len(batch) or 1, _ROWS_PER_STEP):
+                done = before + (after - before) * first / (len(batch) or 1)
+                context.step(done, f"{written + first:,} rows written")
+                yield batch.iloc[first : first + _ROWS_PER_STEP]
+            before, written = after, written + len(batch)
+        context.report_now(1.0, "Finishing the file")
+
+    with exporting(context.store, name) as (file, temporary):
+        if name.endswith(".xlsx"):
+            write_workbook(in_steps(), file, title, temporary)
+        else:
+            write_csv(in_steps(), file)
