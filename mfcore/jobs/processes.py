@@ -12,6 +12,7 @@ import mfcore
 
 Process = subprocess.Popen[bytes]
 GRACE_SECONDS = 3.0
+WARMS_UP = os.environ.get("MF_STUDIO_WARM_UP") != "0"
 
 
 def spawn(module: str, *arguments: str, niceness: int = 10) -> Process:

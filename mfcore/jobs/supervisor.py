@@ -6,19 +6,20 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from mfcore.jobs import warming
 from mfcore.jobs.context import Lane, Task, task_name
-from mfcore.jobs.processes import Process, dismiss, spawn
+from mfcore.jobs.processes import WARMS_UP, Process, dismiss, spawn
 from mfcore.store.files import StoreError
 from mfcore.store.home import Store
 from mfcore.store.jobs import State
 
 _POLL_SECONDS = 0.2
+_WARMING = "mfcore.jobs.warming"  # named, because the tasks that it imports import this module
 # The first page is drawn sooner if it doesn't share the cores with starting workers.
 _START_DELAY = {Lane.TRAINING: 1.0, Lane.SIDE: 3.0}
 # How long a job may ignore a stop. Training has a checkpoint to write; other work has not.
@@ -49,7 +50,7 @@ class Supervisor:
         for keeper in self._lanes.values():
             keeper.start()
         threading.Thread(target=self._watch_other_servers, daemon=True).start()
-        if warming.is_wanted():
+        if WARMS_UP:
             threading.Thread(target=self._compile_ahead, daemon=True).start()
 
     def submit(self, task: Task, lane: Lane, **arguments: Any) -> int:
@@ -90,9 +91,9 @@ class Supervisor:
 
     def _compile_ahead(self) -> None:
         if not self._closing.wait(_START_DELAY[Lane.SIDE]):
-            with spawn(warming.__name__, niceness=19) as compiler:
+            with spawn(_WARMING, niceness=19) as compiler:
                 compiler.wait()
-            warming.warm_kernels()  # by now only loaded from the cache
+            import_module(_WARMING).warm_kernels()  # by now only loaded from the cache
 
     def _watch_other_servers(self) -> None:
         while not self._closing.wait(2.0):

@@ -14,22 +14,20 @@ import numpy as np
 from mfcore.data.ratings import Ratings
 from mfcore.fitting.loop import fit
 from mfcore.jobs.context import Lane
+from mfcore.jobs.lists import warm_lists
 from mfcore.model.config import Config
-
-
-def is_wanted() -> bool:
-    return os.environ.get("MF_STUDIO_WARM_UP") != "0"
 
 
 def warm_kernels() -> None:
     _tiny_fit("sgd")
+    warm_lists()
 
 
 def warm_lane(lane: Lane) -> None:
     """What a worker does before its first job, if none is waiting."""
     if lane is Lane.TRAINING:
         _tiny_fit("keras")
-    import_module("mfcore.jobs.training")
+    import_module("mfcore.jobs.tuning" if lane is Lane.TRAINING else "mfcore.jobs.loading")
 
 
 def _tiny_fit(method: str) -> None:

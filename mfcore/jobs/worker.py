@@ -17,7 +17,7 @@ from pathlib import Path
 from mfcore.errors import UserError
 from mfcore.jobs import warming
 from mfcore.jobs.context import JobContext, Lane, StoppedError
-from mfcore.jobs.processes import GRACE_SECONDS
+from mfcore.jobs.processes import GRACE_SECONDS, WARMS_UP
 from mfcore.store.home import Store
 from mfcore.store.jobs import SHUT_DOWN, State
 
@@ -29,7 +29,7 @@ def main(home: str, lane: str, server: str) -> None:
     closing = threading.Event()
     threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
     store = Store(Path(home))
-    cold = warming.is_wanted()
+    cold = WARMS_UP
     while not closing.is_set():
         if cold and job_ids.empty():
             cold = False
