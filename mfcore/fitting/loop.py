@@ -12,8 +12,8 @@ from mfcore.data.ratings import Kind, Ratings
 from mfcore.errors import UserError
 from mfcore.fitting.judges import Epoch, Judge, best_epoch
 from mfcore.fitting.model import Model
-from mfcore.fitting.ranges import fit_spread
-from mfcore.methods.task import Snapshot, Task
+from mfcore.fitting.ranges import fit_spread, thinned
+from mfcore.methods.task import Snapshot, Task, Uncertainty
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.model.registry import COUNTS_MODULE, METHODS
@@ -69,8 +69,9 @@ class Training:
         self._ratings, self._config, self._resume = ratings, config, resume
         self._validation = ratings.align(validation) if validation else None
         self._offset, self._unit = _target_units(ratings, config)
+        self._sample = thinned(ratings.pairs, _DIVERGENCE_SAMPLE)
         self.history: list[Epoch] = list(resume.model.history) if resume else []
-        self._best: tuple[Factors, NamedArrays] | None = None
+        self._best: tuple[Factors, Uncertainty | None] | None = None
         self._latest: Snapshot | None = None
 
     def run(
@@ -83,14 +84,23 @@ class Training:
         judge = Judge(ratings, self._validation)
         started = time.perf_counter() - (self.history[-1].seconds if self.history else 0.0)
 
+        is_watched = on_epoch is not None or self._validation is not None
+
         def report(snapshot: Snapshot) -> bool:
-            factors = snapshot.factors.rescaled(self._offset, self._unit)
-            self._check_divergence(factors)
-            epoch = judge.score(factors, len(self.history) + 1, time.perf_counter() - started)
+            number, seconds = len(self.history) + 1, time.perf_counter() - started
+            # Scoring can take as long as an epoch, so it is left out where nobody would look.
+            if not (is_watched or number == config.epochs or should_stop() or _is_lost(snapshot)):
+                self.history.append(Epoch(number, seconds))
+                return True
+            factors = self._checked(snapshot.factors)
+            epoch = judge.score(factors, number, seconds)
             self.history.append(epoch)
             self._latest = snapshot
             if best_epoch(self.history) is epoch:
-                self._best = factors, {name: a.copy() for name, a in snapshot.uncertainty.items()}
+                self._best = (
+                    factors,
+                    snapshot.uncertainty and snapshot.uncertainty.times(self._unit),
+                )
             if on_epoch:
                 on_epoch(epoch)
             return not should_stop()
@@ -123,19 +133,25 @@ class Training:
         assert self._latest is not None
         return Checkpoint(self.model(), self._latest.state())
 
-    def _check_divergence(self, factors: Factors) -> None:
-        ratings = self._ratings
-        sample = ratings.take(slice(None, None, -(-len(ratings) // _DIVERGENCE_SAMPLE)))
-        predicted = factors.predict(sample.user_rows.copy(), sample.item_rows.copy())
-        width = max(ratings.scale.high - ratings.scale.low, *map(abs, ratings.scale), 1.0)
+    def _checked(self, learned: Factors) -> Factors:
+        """A copy in rating units, unless training has diverged."""
+        (low, high), sample = self._ratings.scale, self._sample
+        width = max(high - low, abs(low), abs(high), 1.0)
         with np.errstate(all="ignore"):
+            factors = learned.rescaled(self._offset, self._unit)
+            errors = factors.predict(sample.user_rows, sample.item_rows) - sample.values
             finite = all(np.isfinite(table).all() for table in factors[1:])
-            if finite and np.abs(predicted - sample.values).mean() < _DIVERGED_WIDTHS * width:
-                return
+            if finite and np.abs(errors).mean() < _DIVERGED_WIDTHS * width:
+                return factors
         raise DivergedError(
             f"Training diverged in epoch {len(self.history) + 1}: its steps were so large that "
             "the errors grew without limit. Lower the learning rate to a tenth and train again."
         )
+
+
+def _is_lost(snapshot: Snapshot) -> bool:
+    """A quick look only: once one row is no longer a number, most others soon follow."""
+    return not np.isfinite(snapshot.factors.user_factors[:100]).all()
 
 
 def _target_units(ratings: Ratings, config: Config) -> tuple[float, float]:

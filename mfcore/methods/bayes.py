@@ -1,133 +1,202 @@
-"""Gibbs sampling."""
+"""Gibbs sampling of a Bayesian factorization, which learns its own regularization.
+
+Model, on standardized ratings:
+
+    r ~ N(b_u + b_i + P[u] · Q[i], 1 / (τ w_u w_i))
+    [P[u], b_u] ~ N(features_u · B, Λ⁻¹), and likewise for items
+    w ~ Gamma(ν / 2, ν / 2)        τ ~ Gamma(1, 1)
+
+The weights w let steady raters count for more than erratic ones. There is no objective to
+minimize: the result is the posterior mean of the predictions. An epoch is one sweep, which
+draws in turn, each given all the rest, the users' rows (`gibbs`) and weights, the items' rows
+and weights, τ, and both priors (`priors`, on `features`). Sweep t enters the running average
+(`average`) with weight t, so the start fades without a burn-in to choose.
+
+After Salakhutdinov and Mnih's Bayesian matrix factorization, with prior means as in Macau.
+"""
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mfcore.arrays import Array, Floats, NamedArrays
 from mfcore.compiled import in_parallel
 from mfcore.lanes import padded_table
+from mfcore.methods.attributes import attributes
+from mfcore.methods.average import blend, centred
 from mfcore.methods.features import features
-from mfcore.methods.gibbs import draw_rows
-from mfcore.methods.neighbours import Neighbours
-from mfcore.methods.task import Snapshot, Task
+from mfcore.methods.gibbs import Given, draw_rows
+from mfcore.methods.grouped import Grouped
+from mfcore.methods.priors import Moments, Prior
+from mfcore.methods.shares import in_shares
+from mfcore.methods.task import Snapshot, Task, Uncertainty
 from mfcore.model.factors import Factors
 
-X = dict(over=0.0, nu=10.0, nui=30.0, p=1.0, align=1, w0=1.0, df0=0, init=0.1, ard=1, tail=0, hook=None, a0=1.0, lam0=1.0, al0=100.0, rb=1, temper=1.0, cw=0.5, cpl=0, al1=0.001)
-
-
-class Side:
-    def __init__(self, nb, feats, k, nu, random):
-        self.nb, self.parts, self.nu = nb, nb.parts(), nu
-        self.counts = np.diff(nb.starts)
-        self.rated = self.counts > 0
-        self.F, self.groups = feats
-        n, D = len(self.counts), k + 1
-        self.D = D
-        self.table = padded_table(n, k + 2)
-        self.table[:, :k] = X["init"] * random.standard_normal((n, k), dtype=np.float32)
-        self.table[:, D] = 1
-        self.s = np.ones(n, np.float32)
-        self.B = np.zeros((self.F.shape[1], D))
-        self.alpha = np.full(self.F.shape[1], X["al0"])
-        self.Lam = np.eye(D) * X["lam0"] * 5 * k**0.5
-        self.level = 1.0
-        self.avg = np.zeros((n, D), np.float32)
-        self.means = np.zeros((n, D), np.float32)
-        self.miss = np.zeros(n)
-        self.FF = (self.F[self.rated].T @ self.F[self.rated]).astype(float)
-
-    def sweep(self, other, key):
-        D = self.D
-        BL = (self.B @ self.Lam).astype(np.float32)
-        typical = np.ones(D, np.float32)
-
-        def part(i):
-            rows = self.parts[i]
-            r = np.random.default_rng([*key, i + 1])
-            prec = padded_table(D, D + 1)
-            prec[:, :D] = self.Lam
-            pulls = self.F[rows] @ BL
-            noise = r.standard_normal(pulls.shape, dtype=np.float32)
-            self.means[rows], self.miss[rows], _ = draw_rows(self.table[rows], other.table, self.nb.of(rows), prec, pulls, self.s[rows], noise, typical, X["over"] if key[1] > 3 else 0)
-
-        in_parallel(part, len(self.parts))
-        r = np.random.default_rng([*key, 0])
-        tau = r.gamma((self.nu + self.counts) / 2) / ((self.nu / self.level + self.miss + 0.001 * self.counts) / 2)
-        n = self.rated.sum()
-        rel = tau / self.level
-        self.level = r.gamma(1 + self.counts.sum() / 2) / (1 + (rel * self.miss).sum() / 2) if key[2] == 0 else 1.0
-        tau = rel * self.level
-        self.rel = rel
-        self.table[:, D] = np.sqrt(tau * X["temper"]) * (self.rated + 0.0) + ~self.rated
-
-    def hyper(self, key):
-        r = np.random.default_rng([*key, 9999])
-        D = self.D
-        x = self.table[:, :D]
-        w = (self.rated * self.s)[:, None]
-        if X["tail"] or X["cpl"]:
-            self.FF = (self.F.T @ (self.F * w)).astype(float)
-        FX = (self.F.T @ (x * w)).astype(float)
-        XX = (x.T @ (x * w)).astype(float)
-        from scipy.linalg import solve_triangular as st
-        L = np.linalg.cholesky(self.FF + np.diag(self.alpha))
-        half = st(L, FX, lower=True)
-        df0 = D + X["df0"]
-        S = XX - half.T @ half + np.eye(D) * X["w0"]
-        df = df0 + self.rated.sum()
-        A = np.tril(r.standard_normal((D, D)), -1) + np.diag(np.sqrt(r.chisquare(df - np.arange(D))))
-        R = np.linalg.solve(np.linalg.cholesky(S).T, A)
-        self.Lam = R @ R.T
-        self.B = st(L.T, half + r.standard_normal(half.shape) @ np.linalg.inv(R))
-        q = ((self.B @ R) ** 2).sum(1)
-        if X["ard"]:
-            self.alpha = r.gamma(X["a0"] + D / 2, size=len(q)) / (0.001 + q / 2)
-        else:
-            self.alpha = (r.gamma(1 + D / 2 * np.bincount(self.groups)) / (0.001 + np.bincount(self.groups, q) / 2))[self.groups]
-        if X["tail"]:
-            d = (((x - self.F @ self.B.astype(np.float32)) @ R.astype(np.float32)) ** 2).sum(1)
-            self.s = (r.gamma((X["tail"] + D) / 2, size=len(d)) / ((X["tail"] * self.rel ** -X["cpl"] + d) / 2)).astype(np.float32)
-        elif X["cpl"]:
-            self.s = (self.rel ** X["cpl"]).astype(np.float32)
+_OVERSHOOT = 0.8
+_PLAIN_SWEEPS = 3  # far from the posterior, overshooting only slows the approach
+_START_SPREAD = 0.1
+# ν is a constant for each side plus a share of the row's ratings. That share caps the weights,
+# or someone who gives everything the same rating would outvote everyone else.
+_STEADINESS = {"user": 10.0, "item": 30.0}
+_STEADINESS_PER_RATING = 0.3
+_LEAST_NOISE = 0.01  # a variance; it keeps float32 sound on ratings without any noise
 
 
 def train(task: Task) -> None:
-    with threadpool_limits(1, "blas"):
-        _train(task)
+    with threadpool_limits(1, "blas"):  # its threads would only compete with ours
+        chain = _Chain(task)
+        for epoch in task.epochs:
+            chain.sweep(epoch)
+            if not task.report(chain.snapshot()):
+                return
 
 
-def _train(task):
-    R, config = task.ratings, task.config
-    k = config.k
-    bu = Neighbours.group(R.user_rows, R.item_rows, task.targets, R.per_user)
-    bi = Neighbours.group(R.item_rows, R.user_rows, task.targets, R.per_item)
-    r = np.random.default_rng(config.seed)
-    U = Side(bu, features(bu, bi, R.user_table, r, R.user_rows, R.times), k, X["nu"], r)
-    I = Side(bi, features(bi, bu, R.item_table, r, R.item_rows, R.times), k, X["nui"], r)
-    if task.state:
-        U.avg, I.avg, U.table[:], I.table[:] = (task.state[n].copy() for n in "abcd")
-    for epoch in task.epochs:
-        U.sweep(I, (config.seed, epoch, 0))
-        if X["hook"]:
-            X["hook"](epoch, U.means, I.table)
-        Iold = I.table.copy()
-        I.sweep(U, (config.seed, epoch, 1))
-        in_parallel(lambda s: (U, I)[s].hyper((config.seed, epoch, s)), 2)
-        rate = (X["p"] + 1) / (epoch + X["p"])
-        ms = {1: (U.means, Iold), 2: (U.means, I.means), 3: (U.table, I.means), 4: ((U.means + U.table[:, :k+1]) / 2, (I.means + Iold[:, :k+1]) / 2)}[X["rb"]]
-        both = [np.hstack([s.avg[:, :k], m[:, :k]]) for m, s in zip(ms, (U, I))]
-        roots = []
-        for t, s in zip(both, (U, I)):
-            g = (t.T @ (t * (s.counts ** X["cw"] * s.rated)[:, None].astype(np.float32))).astype(float)
-            w, v = np.linalg.eigh(g)
-            roots.append(np.sqrt(np.maximum(w, 0))[:, None] * v.T)
-        mix = np.repeat([1 - rate, rate], k)
-        a, sv, b = np.linalg.svd(roots[0] * mix @ roots[1].T)
-        sc = 1 / np.sqrt(np.maximum(sv[:k], 1e-6 * sv[0]))
-        maps = mix[:, None] * roots[1].T @ b[:k].T * sc, mix[:, None] * roots[0].T @ a[:, :k] * sc
-        for t, m, s, mp in zip(both, ms, (U, I), maps):
-            s.avg[:, :k] = t @ mp.astype(np.float32)
-            s.avg[:, k] += np.float32(rate) * (m[:, k] - s.avg[:, k])
-        ua, ia = U.avg * U.rated[:, None], I.avg * I.rated[:, None]
-        f = Factors(0.0, ua[:, k].copy(), ia[:, k].copy(), ua[:, :k].copy(), ia[:, :k].copy())
-        if not task.report(Snapshot(f, lambda: dict(a=U.avg, b=I.avg, c=U.table, d=I.table))):
-            return
+class _Chain:
+    def __init__(self, task: Task) -> None:
+        ratings, self._seed = task.ratings, task.config.seed
+        rows = ratings.user_rows, ratings.item_rows
+        sizes = len(ratings.users), len(ratings.items)
+        tables = ratings.user_table, ratings.item_table
+        grouped = in_parallel(
+            lambda side: Grouped.of(rows[side], rows[1 - side], task.targets, sizes[side]), 2
+        )
+
+        def start(side: int) -> _Side:
+            random, described = self._random(0, side), attributes(tables[side])
+            known = features(grouped[side], grouped[1 - side], described, random)
+            name = ("user", "item")[side]
+            return _Side(name, grouped[side], known, bool(described), task.config.k, random)
+
+        self._users, self._items = self._sides = in_parallel(start, 2)
+        self._level = 1.0  # τ
+        if task.state:
+            self._level = float(task.state["level"])
+            for side in self._sides:
+                side.restore(task.state)
+
+    def sweep(self, epoch: int) -> None:
+        users, items = self._users, self._items
+        overshoot = _OVERSHOOT if epoch > _PLAIN_SWEEPS else 0.0
+        share = 2 / (epoch + 1)
+        randoms = [self._random(epoch, side) for side in range(2)]
+        users.draw(items, self._level, overshoot, share, randoms[0])
+        misses = items.draw(users, self._level, overshoot, share, randoms[1])
+        self._level = randoms[1].gamma(1 + items.counts.sum() / 2, 1 / (1 + misses / 2))
+        users.noise += np.float32(share) * (1 / (self._level * users.weights) - users.noise)
+        items.noise += np.float32(share) * (1 / items.weights - items.noise)
+        in_parallel(lambda side: self._sides[side].draw_prior(randoms[side]), 2)
+        # The means that the rows were drawn around are less noisy than the draws.
+        counts = users.counts, items.counts
+        newest = centred((users.means, items.means), counts)
+        blend((users.average, items.average), newest, share, counts)
+
+    def snapshot(self) -> Snapshot:
+        users, items = self._users, self._items
+        (user_bias, user_factors), (item_bias, item_factors) = users.learned(), items.learned()
+        return Snapshot(
+            Factors(0.0, user_bias, item_bias, user_factors, item_factors),
+            lambda: {"level": np.array(self._level), **users.state(), **items.state()},
+            Uncertainty(users.noise, items.noise, users.doubt, items.doubt),
+        )
+
+    def _random(self, epoch: int, side: int) -> np.random.Generator:
+        """A stream that depends on no earlier sweep, so that a continued run repeats one go."""
+        return np.random.default_rng([self._seed, epoch, side])
+
+
+class _Side:
+    """The users or the items."""
+
+    _KEPT = ("table", "average", "noise", "doubt")
+
+    def __init__(
+        self,
+        name: str,
+        ratings: Grouped,
+        known: Floats,
+        is_described: bool,
+        k: int,
+        random: np.random.Generator,
+    ) -> None:
+        self._name, self._ratings, self._features = name, ratings, known
+        self.counts = ratings.sizes
+        self._rated = (self.counts > 0).astype(np.float32)[:, None]
+        self._is_described = is_described
+        rows, self._size = len(self.counts), k + 1
+        self.table = padded_table(rows, k + 2)
+        self.table[:, :k] = _START_SPREAD * random.standard_normal((rows, k), dtype=np.float32)
+        self.table[:, self._size] = 1
+        self.means, self.average = np.zeros((2, rows, self._size), dtype=np.float32)
+        self.noise, self.doubt = np.zeros((2, rows), dtype=np.float32)
+        self._prior = Prior.first(known.shape[1], self._size)
+
+        def square(rows: slice, _: Grouped) -> Array:
+            rated = known[rows][self.counts[rows] > 0].astype(np.float64)
+            return rated.T @ rated
+
+        self._feature_square = np.sum(in_shares(square, ratings), axis=0)
+
+    @property
+    def weights(self) -> Floats:
+        return np.square(self.table[:, self._size])
+
+    def draw(
+        self,
+        other: "_Side",
+        level: float,
+        overshoot: float,
+        share: float,
+        random: np.random.Generator,
+    ) -> float:
+        """Draw the rows, then their weights. Returns the weighted sum of squared errors."""
+        size, prior = self._size, self._prior
+        given = Given(other.table, prior.precision.astype(np.float32), level, overshoot)
+        pull_weights = (prior.weights @ prior.precision).astype(np.float32)
+        typical = other.typical_square()
+        seed = random.integers(2**63)
+
+        def draw_share(rows: slice, ratings: Grouped) -> tuple[float, Array, Array]:
+            own_random = np.random.default_rng([seed, rows.start])
+            table, known, counts = self.table[rows], self._features[rows], self.counts[rows]
+            means, misses = draw_rows(table, ratings, given, known @ pull_weights, own_random)
+            misses = misses + _LEAST_NOISE * counts
+            steadiness = _STEADINESS[self._name] + _STEADINESS_PER_RATING * counts
+            weights = own_random.gamma((steadiness + counts) / 2, 2 / (steadiness + level * misses))
+            table[:, size], self.means[rows] = np.sqrt(weights), means
+            # How far the row's own uncertainty moves a typical prediction, squared.
+            offsets = table[:, :size] - means
+            doubt = np.einsum("ij,ij->i", offsets @ typical, offsets)
+            self.doubt[rows] += np.float32(share) * (doubt - self.doubt[rows])
+            values = table[:, :size] * self._rated[rows]
+            return weights @ misses, known.T @ values, values.T @ values
+
+        misses, fx, xx = (
+            np.sum(terms, axis=0, dtype=np.float64)
+            for terms in zip(*in_shares(draw_share, self._ratings), strict=True)
+        )
+        self._moments = Moments(int(np.count_nonzero(self.counts)), self._feature_square, fx, xx)
+        return float(misses)
+
+    def draw_prior(self, random: np.random.Generator) -> None:
+        self._prior = self._prior.redrawn(self._moments, random)
+
+    def typical_square(self) -> Floats:
+        """The mean of z zᵀ over ratings, where z = [tastes, 1] is what the other side meets."""
+        stride = -(-len(self._ratings.values) // 2_000)
+        places = np.arange(0, len(self._ratings.values), stride)
+        met = self.table[np.searchsorted(self._ratings.starts, places, "right") - 1, : self._size]
+        met[:, -1] = 1
+        return met.T @ met / np.float32(len(met))
+
+    def learned(self) -> tuple[Floats, Floats]:
+        """Biases and tastes. An unrated row has none, unless a side file describes it."""
+        average = self.average if self._is_described else self.average * self._rated
+        return average[:, -1].copy(), average[:, :-1].copy()
+
+    def state(self) -> NamedArrays:
+        arrays = {name: getattr(self, name) for name in self._KEPT} | self._prior._asdict()
+        return {f"{self._name}_{name}": array for name, array in arrays.items()}
+
+    def restore(self, state: NamedArrays) -> None:
+        for name in self._KEPT:
+            getattr(self, name)[:] = state[f"{self._name}_{name}"]
+        self._prior = Prior(*(state[f"{self._name}_{name}"] for name in Prior._fields))

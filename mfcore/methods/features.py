@@ -1,103 +1,104 @@
-"""What is known about a user or an item before looking at any rating's value."""
+"""What is known about a user or an item before looking at any rating's value.
+
+Who rated what says a lot: people pick what they expect to like. So a row's features are how
+many ratings it has, its place along the main directions of the who-rated-what matrix, how near
+it lies there to some landmark rows, and its attributes from a side file.
+"""
 
 import numpy as np
-import pandas as pd
 
 from mfcore.arrays import Array, Floats
-from mfcore.compiled import in_parallel, kernel
+from mfcore.compiled import kernel
 from mfcore.lanes import LANES, load, padded_table, store
-from mfcore.methods.neighbours import Neighbours
+from mfcore.methods.attributes import soft_steps
+from mfcore.methods.grouped import Grouped
+from mfcore.methods.shares import in_shares
+from mfcore.model.memory import direction_count
 
-X = dict(nf=64, iters=2, pw=0.5, ipw=0.0, sv=1.0, rff=0, bw=1.0, norm=0, time=0, cnt=1, rd=16, lap=0, ks=0.5, pop=0, lin=1, join=0, skip=0)
+_POWER_STEPS = 2
+_OWN_DAMPING, _OTHER_DAMPING = 0.4, 0.25  # powers of the counts, or the busiest rows dominate
+_NEARNESS_DIRECTIONS = 32
+_IMPUTING_SHRINKAGE = 10.0
 
 
-def sum_neighbours(neighbours: Neighbours, vectors: Array) -> Floats:
-    table = padded_table(*vectors.shape)
-    table[:, : vectors.shape[1]] = vectors
-    sums = padded_table(len(neighbours.starts) - 1, vectors.shape[1])
-    parts = neighbours.parts()
-    in_parallel(lambda p: _sum_neighbours(neighbours.of(parts[p]), table, sums[parts[p]]), len(parts))
-    return sums[:, : vectors.shape[1]]
+def features(
+    own: Grouped, other: Grouped, attributes: list[Floats], random: np.random.Generator
+) -> Floats:
+    """One row for each of `own`. The first column is all ones; the rest are standardized."""
+    counts = own.sizes
+    rated = counts > 0
+    places = _places(own, other, random)
+    activity = np.log(np.maximum(counts, 1), dtype=np.float32)[:, None]
+    steps = soft_steps(np.where(rated, counts, np.nan))
+    blocks = [activity, steps, places, _nearness(places, rated, random), *attributes]
+    table = np.hstack([np.ones_like(activity), *blocks])
+    ends = 1 + np.cumsum([block.shape[1] for block in blocks])
+    del blocks, places  # they are as large as the table
+    shares = (rated / rated.sum()).astype(np.float32)
+    for block in np.split(table, [1, *ends], axis=1)[1:-1]:
+        block -= shares @ block
+        block /= np.sqrt(shares @ np.einsum("ij,ij->i", block, block) / block.shape[1]) + 1e-3
+    if attributes and not rated.all():
+        _impute(table, counts, ends[-1 - len(attributes)])
+    return table
+
+
+def _impute(table: Floats, counts: Array, first_attribute: int) -> None:
+    """Give each unrated row the features that rated rows with its attributes tend to have."""
+    known = np.hstack([table[:, :1], table[:, first_attribute:]])
+    weighted = known.T * np.sqrt(counts, dtype=np.float32)
+    square = (weighted @ known).astype(np.float64)
+    square += np.diag(_IMPUTING_SHRINKAGE + 1e-4 * square.diagonal())
+    slopes = np.linalg.solve(square, weighted @ table[:, 1:first_attribute])
+    table[counts == 0, 1:first_attribute] = known[counts == 0] @ slopes.astype(np.float32)
+
+
+def _places(own: Grouped, other: Grouped, random: np.random.Generator) -> Floats:
+    """Singular vectors of the damped who-rated-what matrix, times their values."""
+    own_damping, other_damping = (
+        (np.maximum(side.sizes, 1) ** -power).astype(np.float32)[:, None]
+        for side, power in ((own, _OWN_DAMPING), (other, _OTHER_DAMPING))
+    )
+    width = direction_count(len(own.values), len(own_damping))
+    places = random.standard_normal((len(own_damping), width), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = _principal(other_damping * _sums(other, own_damping * places), power=0)
+        places = _principal(own_damping * _sums(own, other_damping * basis), power=1)
+    return places / np.abs(places).max()
+
+
+def _nearness(places: Floats, rated: Array, random: np.random.Generator) -> Floats:
+    """Lets a linear prior bend: rows that point the same way get similar means."""
+    bearings = places[:, :_NEARNESS_DIRECTIONS]
+    bearings = bearings / (np.linalg.norm(bearings, axis=1, keepdims=True) + 1e-9)
+    landmarks = random.permutation(np.flatnonzero(rated))[: places.shape[1]]
+    nearness = 2 - bearings @ (2 * bearings[landmarks].T)  # squared distances, at first
+    np.sqrt(np.maximum(nearness, 0, out=nearness), out=nearness)
+    np.exp(np.negative(nearness, out=nearness), out=nearness)
+    nearness[~rated] = 0
+    nearness = _principal(nearness, power=0.5)
+    return nearness / np.abs(nearness).max()
+
+
+def _principal(vectors: Floats, power: float) -> Floats:
+    """Left singular vectors, strongest first, times their singular values to this power."""
+    squares, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+    kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]
+    return vectors @ (axes[:, kept] * squares[kept] ** ((power - 1) / 2)).astype(np.float32)
+
+
+def _sums(grouped: Grouped, vectors: Floats) -> Floats:
+    """For each row, the sum of the vectors of its columns."""
+    width = vectors.shape[1]
+    table, sums = padded_table(len(vectors), width), padded_table(len(grouped.starts) - 1, width)
+    table[:, :width] = vectors
+    in_shares(lambda rows, share: _add_columns(share, table, sums[rows]), grouped)
+    return sums[:, :width]
 
 
 @kernel
-def _sum_neighbours(neighbours: Neighbours, table: Floats, sums: Floats) -> None:
+def _add_columns(grouped: Grouped, table: Floats, sums: Floats) -> None:
     for row in range(len(sums)):
-        for other in neighbours.others[neighbours.starts[row] : neighbours.starts[row + 1]]:
+        for other in grouped.columns[grouped.starts[row] : grouped.starts[row + 1]]:
             for column in range(0, table.shape[1], LANES):
                 store(sums, row, column, load(sums, row, column) + load(table, other, column))
-
-
-def _orthonormal(vectors):
-    strengths, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
-    kept = np.flatnonzero(strengths > 1e-6 * strengths[-1])[::-1]
-    return vectors @ (axes[:, kept] / np.sqrt(strengths[kept])).astype(np.float32), np.sqrt(strengths[kept])
-
-
-def company(own: Neighbours, other: Neighbours, random):
-    counts, other_counts = np.diff(own.starts), np.diff(other.starts)
-    weights = (np.maximum(counts, 1) ** -X["pw"]).astype(np.float32)[:, None]
-    ow = (np.maximum(other_counts, 1) ** -X["ipw"]).astype(np.float32)[:, None]
-    vectors = random.standard_normal((len(counts), X["nf"]), dtype=np.float32)
-    for _ in range(X["iters"]):
-        basis, _ = _orthonormal(ow * sum_neighbours(other, weights * vectors))
-        vectors, strengths = _orthonormal(weights * sum_neighbours(own, ow * basis))
-    return vectors * (strengths ** X["sv"]).astype(np.float32)
-
-
-def attributes(table):
-    columns = []
-    for name, column in table.items():
-        if name == "title":
-            continue
-        if pd.api.types.is_numeric_dtype(column):
-            ranks = column.rank(pct=True).to_numpy(dtype=float, na_value=np.nan)
-            columns.append(np.nan_to_num(np.maximum(0, 1 - 4 * np.abs(ranks[:, None] - np.linspace(0, 1, 5)))))
-        else:
-            codes, distinct = pd.factorize(column)
-            if len(distinct) > 0.5 * len(column):
-                continue
-            flags = pd.Series(distinct).astype(str).str.get_dummies("|").to_numpy()
-            columns.append(np.vstack([flags, np.zeros(flags.shape[1])])[codes])
-    return columns
-
-
-def features(own, other, table, random, rows=None, times=None):
-    counts = np.diff(own.starts)
-    rated = counts > 0
-    def std(b):
-        b = b - b[rated].mean(0)
-        return b / (np.sqrt((b[rated] ** 2).mean()) + 1e-9)
-    c = company(own, other, random)
-    lc = np.log(np.maximum(counts, 1))[:, None]
-    blocks = [std(lc), std(c)]
-    if X["cnt"] > 1:
-        blocks.append(std(attributes(pd.DataFrame({"c": counts}))[0]))
-    if X["rff"]:
-        e = c[:, X["skip"] : X["rd"]]
-        e = e / (np.linalg.norm(e, axis=1, keepdims=True) + 1e-9)
-        if X["join"] and table is not None:
-            e = np.hstack([e] + [X["join"] * b / np.sqrt((b**2).sum(1).mean()) for b in attributes(table)])
-        e = e - e.mean(0)
-        e /= np.sqrt((e**2).sum(1).mean())
-        centres = e[random.choice(len(e), min(X["rff"], len(e)), replace=False)]
-        d = (e**2).sum(1)[:, None] + (centres**2).sum(1) - 2 * e @ centres.T
-        k = std(np.exp(-d / X["bw"]))
-        if X["lap"]:
-            k = std(np.exp(-np.sqrt(np.maximum(d, 0)) / X["bw"]))
-        v, s = _orthonormal(k)
-        blocks.append(std(v * s**X["ks"]))
-    if X["norm"]:
-        blocks.append(std(c / (np.linalg.norm(c, axis=1, keepdims=True) + 1e-9)))
-    if X["pop"]:
-        m = sum_neighbours(own, np.log(np.maximum(np.diff(other.starts), 1))[:, None]) / np.maximum(counts, 1)[:, None]
-        blocks.append(std(m))
-    if X["lin"] == 0:
-        del blocks[1]
-    if X["time"] and times is not None:
-        t = pd.Series(times).groupby(rows)
-        blocks += [std(b) for b in attributes(pd.DataFrame({"a": t.mean(), "b": t.std(), "c": t.min()}).reindex(range(len(counts))))]
-    if table is not None:
-        blocks += [std(b) for b in attributes(table)]
-    out = np.hstack([np.ones((len(counts), 1)), *blocks], dtype=np.float32)
-    return out, np.repeat(np.arange(len(blocks) + 1), [1] + [b.shape[1] for b in blocks])

@@ -1,95 +1,119 @@
-"""One Gibbs draw of each row of a table, given the other table.
+"""One Gibbs draw of each row of a table, given the other side's table.
 
-A row is [K tastes, bias, trust], where trust is the square root of the row's noise precision.
+A table's row is [K tastes, bias, trust], padded to whole lanes. A rating's noise has the
+precision level × (user's trust × item's trust)². The first K + 1 values, x, have a normal
+prior of precision Λ and mean m. With z = [the other row's tastes, 1] and y = rating − the
+other row's bias, and w the precision of each rating, x is normal again:
+
+    precision A = Λ + Σ w z zᵀ        mean μ = A⁻¹ (Λ m + Σ w y z)
+
+The new x is μ − α (x − μ) + √(1 − α²) × a draw from N(0, A⁻¹). That is Adler's overrelaxation:
+any α below 1 keeps the distribution, and one near 1 crosses it in fewer sweeps.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Array, Floats
+from mfcore.arrays import Floats
 from mfcore.compiled import kernel
 from mfcore.lanes import LANES, load, padded_table, repeated, store, total
-from mfcore.methods.neighbours import Neighbours
+from mfcore.methods.grouped import Grouped
 
-_BATCH = 96  # neighbours gathered at a time: they stay in the fastest cache
+_BATCH = 96  # ratings gathered at a time: their rows stay in the fastest cache
+_TILE = 8
+_SMALLEST_PIVOT = np.float32(1e-3)  # rounding must not take a root of less than nothing
+_MEAN, _OFFSET, _DRAWN = range(3)
+
+
+class Given(NamedTuple):
+    """What all rows of one side are drawn under."""
+
+    others: Floats  # the other side's table
+    precision: Floats  # Λ
+    level: float
+    overshoot: float  # α
 
 
 def draw_rows(
-    table, others, neighbours, precision, pulls, strengths, noise, typical, overshoot
-):
-    rows, width = table.shape
-    means = np.empty_like(pulls)
-    misses, doubts = np.empty((2, rows), dtype=np.float32)
+    table: Floats, ratings: Grouped, given: Given, pulls: Floats, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Redraw `table` in place. `pulls` holds each row's Λ m.
+
+    Returns each row's μ, and its squared errors after the draw, summed with the other side's
+    squared trusts as weights.
+    """
+    size, width = len(given.precision), table.shape[1]
+    prior = padded_table(size, width)
+    prior[:, :size] = given.precision
+    means, misses = np.empty_like(pulls), np.empty(len(table), dtype=np.float32)
+    noise = random.standard_normal(pulls.shape, dtype=np.float32)
     scratch = tuple(padded_table(height, width) for height in (_BATCH, width, width, 3))
-    _draw_rows(table, others, neighbours, precision, pulls, strengths, noise, typical, np.float32(overshoot), scratch, means, misses, doubts)
-    return means, misses, doubts
+    _draw_rows(
+        table, ratings, given._replace(precision=prior), pulls, noise, scratch, means, misses
+    )
+    return means, misses
 
 
 @kernel
-def _draw_rows(table, others, neighbours, precision, pulls, strengths, noise, typical, overshoot, scratch, means, misses, doubts):
+def _draw_rows(
+    table: Floats,
+    ratings: Grouped,
+    given: Given,
+    pulls: Floats,
+    noise: Floats,
+    scratch: tuple[Floats, ...],
+    means: Floats,
+    misses: Floats,
+) -> None:
     gathered, gram, root, vectors = scratch
-    size, width = pulls.shape[1], table.shape[1]
-    fresh = np.sqrt(np.float32(1) - overshoot * overshoot)
-    inverse = np.empty(size, dtype=np.float32)
+    prior, size = given.precision, pulls.shape[1]
+    overshoot, fresh = np.float32(given.overshoot), np.float32(np.sqrt(1 - given.overshoot**2))
+    inverses = np.empty(size, dtype=np.float32)
     for row in range(len(table)):
-        start, stop = neighbours.starts[row], neighbours.starts[row + 1]
-        _sum_products(others, neighbours, start, stop, size, gathered, gram)
-        weight, strength = table[row, size] * table[row, size], strengths[row]
-        doubt = np.float32(0)
+        _sum_products(given.others, ratings, row, size, gathered, gram)
         for a in range(size):
-            precision[a, size] = pulls[row, a]
-        for a in range(size):
-            first = a // LANES * LANES
-            for column in range(first, width, LANES):
-                taken = repeated(0)
-                for b in range(a):
-                    taken += repeated(root[b, a]) * load(root, b, column)
-                lanes = repeated(weight) * load(gram, a, column) + repeated(strength) * load(precision, a, column)
-                store(root, a, column, lanes - taken)
-            inverse[a] = np.float32(1) / np.sqrt(max(root[a, a], np.float32(1e-3)))
-            doubt += typical[a] * inverse[a] * inverse[a]
-            for column in range(first, width, LANES):
-                store(root, a, column, repeated(inverse[a]) * load(root, a, column))
+            prior[a, size] = pulls[row, a]
+        _factorize(gram, np.float32(given.level * table[row, size] ** 2), prior, root, inverses)
+        # Back-substitution. The squared error is the gram's quadratic form in [x, −1].
         vectors[:] = 0
-        vectors[2, size] = -1
+        vectors[_DRAWN, size] = -1
         miss = gram[size, size]
         for a in range(size - 1, -1, -1):
-            mean = (root[a, size] - _tail_dot(root, a, vectors, 0)) * inverse[a]
-            offset = (noise[row, a] - _tail_dot(root, a, vectors, 1)) * inverse[a]
+            mean = (root[a, size] - _tail_dot(root, a, vectors, _MEAN)) * inverses[a]
+            offset = (noise[row, a] - _tail_dot(root, a, vectors, _OFFSET)) * inverses[a]
             drawn = mean + overshoot * (mean - table[row, a]) + fresh * offset
-            miss += drawn * (np.float32(2) * _tail_dot(gram, a, vectors, 2) + gram[a, a] * drawn)
-            vectors[0, a], vectors[1, a], vectors[2, a] = mean, offset, drawn
+            across = _tail_dot(gram, a, vectors, _DRAWN)
+            miss += drawn * (across + across + gram[a, a] * drawn)
+            vectors[_MEAN, a], vectors[_OFFSET, a], vectors[_DRAWN, a] = mean, offset, drawn
             means[row, a], table[row, a] = mean, drawn
-        misses[row], doubts[row] = max(miss, 0), doubt
+        misses[row] = max(miss, 0)
 
 
 @kernel
-def _tail_dot(matrix, a, vectors, vector):
-    products = repeated(0)
-    for column in range(a // LANES * LANES, matrix.shape[1], LANES):
-        products += load(matrix, a, column) * load(vectors, vector, column)
-    return total(products)
-
-
-@kernel
-def _sum_products(others, neighbours, start, stop, size, gathered, gram):
-    width = others.shape[1]
-    gram[: (size + 8) // 8 * 8] = 0
-    for batch in range(start, stop, _BATCH):
+def _sum_products(
+    others: Floats, ratings: Grouped, row: int, size: int, gathered: Floats, gram: Floats
+) -> None:
+    """The upper triangle of Σ v vᵀ over a row's ratings, with v = the other's trust × [z, y]."""
+    width, bias, stop = others.shape[1], size - 1, ratings.starts[row + 1]
+    gram[: (size + _TILE) // _TILE * _TILE] = 0
+    for batch in range(ratings.starts[row], stop, _BATCH):
         count = min(_BATCH, stop - batch)
         for place in range(count):
-            other = neighbours.others[batch + place]
+            other = ratings.columns[batch + place]
             trust = others[other, size]
             for column in range(0, width, LANES):
                 store(gathered, place, column, repeated(trust) * load(others, other, column))
-            gathered[place, size - 1] = trust
-            gathered[place, size] = trust * (neighbours.targets[batch + place] - others[other, size - 1])
-        for a in range(0, size + 1, 8):
+            gathered[place, bias] = trust
+            gathered[place, size] = trust * (ratings.values[batch + place] - others[other, bias])
+        for a in range(0, size + 1, _TILE):
             for column in range(a // LANES * LANES, width, LANES):
                 _add_tile(gathered, count, gram, a, column)
 
 
 @kernel
-def _add_tile(gathered, count, gram, a, column):
+def _add_tile(gathered: Floats, count: int, gram: Floats, a: int, column: int) -> None:
+    """Eight rows at once, written out so that their sums stay in registers."""
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = repeated(0)
     for place in range(count):
         lanes = load(gathered, place, column)
@@ -103,3 +127,34 @@ def _add_tile(gathered, count, gram, a, column):
         s7 += lanes * repeated(gathered[place, a + 7])
     for offset, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
         store(gram, a + offset, column, load(gram, a + offset, column) + sums)
+
+
+@kernel
+def _factorize(
+    gram: Floats, weight: np.float32, prior: Floats, root: Floats, inverses: Floats
+) -> None:
+    """Cholesky's upper root of weight × gram + prior, and the inverses of its diagonal.
+
+    The column after the last is the right-hand side, which this solves forwards in passing.
+    """
+    width = root.shape[1]
+    for a in range(len(inverses)):
+        first = a // LANES * LANES
+        for column in range(first, width, LANES):
+            taken = repeated(0)
+            for b in range(a):
+                taken += repeated(root[b, a]) * load(root, b, column)
+            summed = repeated(weight) * load(gram, a, column) + load(prior, a, column)
+            store(root, a, column, summed - taken)
+        inverses[a] = np.float32(1) / np.sqrt(max(root[a, a], _SMALLEST_PIVOT))
+        for column in range(first, width, LANES):
+            store(root, a, column, repeated(inverses[a]) * load(root, a, column))
+
+
+@kernel
+def _tail_dot(matrix: Floats, a: int, vectors: Floats, vector: int) -> np.float32:
+    """Row a times a vector that is still zero up to place a."""
+    products = repeated(0)
+    for column in range(a // LANES * LANES, matrix.shape[1], LANES):
+        products += load(matrix, a, column) * load(vectors, vector, column)
+    return total(products)

@@ -1,12 +1,34 @@
 """The contract between the epoch loop and a method."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from mfcore.arrays import Floats, NamedArrays
 from mfcore.data.ratings import Ratings
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+
+
+class Uncertainty(NamedTuple):
+    """A rating varies around its prediction by the product of its two noises plus both doubts."""
+
+    user_noise: Floats
+    item_noise: Floats
+    user_doubt: Floats
+    item_doubt: Floats
+
+    def times(self, unit: float) -> "Uncertainty":
+        """A copy for ratings that are `unit` times as large."""
+        square = np.float32(unit**2)
+        return Uncertainty(
+            self.user_noise * square,
+            self.item_noise.copy(),
+            self.user_doubt * square,
+            self.item_doubt * square,
+        )
 
 
 @dataclass(frozen=True)
@@ -21,7 +43,7 @@ class Snapshot:
     # All that is needed to go on from here. Called only when a checkpoint is wanted.
     state: Callable[[], NamedArrays]
     # What the method itself knows about its errors, for ranges.
-    uncertainty: NamedArrays = field(default_factory=dict)
+    uncertainty: Uncertainty | None = None
 
 
 @dataclass(frozen=True)
