@@ -45,9 +45,12 @@ def _holds_values(outline: Outline, column: int) -> bool:
 def _label_column(outline: Outline, choices: Choices) -> int | None:
     if choices.user_column is not None:
         return None if choices.user_column is False else outline.position(choices.user_column)
-    names = [name if len(name) > 1 else "" for name in outline.names]
-    named = column_meaning(names, "user", "title", "item", "name")
     filled = [at for at, sample in enumerate(outline.samples) if sample.cells]
+    names = [
+        name if len(name) > 1 and sample.cells else ""
+        for name, sample in zip(outline.names, outline.samples, strict=True)
+    ]
+    named = column_meaning(names, "user", "title", "item", "name")
     texts = [at for at in filled if outline.samples[at].is_text]
     if named is not None or texts or not filled:
         return named if named is not None else next(iter(texts), None)

@@ -12,7 +12,7 @@ from mfcore.data.reading.names import meaning
 from mfcore.data.reading.report import quoted
 from mfcore.data.vocabulary import Vocabulary
 
-_SHEET_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"]
+_NO_ID = ["", "-", "–", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"]
 
 
 def skip_rows_without_ids(entries: Entries, header: tuple[str, str] = ("", "")) -> None:
@@ -29,7 +29,7 @@ def skip_rows_without_ids(entries: Entries, header: tuple[str, str] = ("", "")) 
                 has_word = column.codes == column.codes[last]
                 entries.skip(has_word & (has_word.sum() == 1), "a row of totals")
     for column, role in ((users, "user"), (items, "item")):
-        entries.skip_texts(column, _among(column, ["", *_SHEET_ERRORS]), f"no {role}")
+        entries.skip_texts(column, _among(column, _NO_ID), f"no {role}")
 
 
 def _among(column: Coded, texts: list[str]) -> Array:
@@ -53,14 +53,19 @@ def number_ids(
     ids = without_point_zero(written)
     if ids is not written:
         notes.append(f"Read {role} ids such as 12.0 as 12.")
-    folded = pc.utf8_lower(ids).dictionary_encode().indices.to_numpy()
+    folded = _folded(ids).dictionary_encode().indices.to_numpy()
     if len(again := np.flatnonzero(folded != np.arange(len(ids)))):
         first, second = ids[folded[again[0]]].as_py(), ids[again[0]].as_py()
         notes.append(
-            f"Some {role} ids differ only in letter case, such as {quoted(first)} and "
+            f"Some {role} ids are nearly the same, such as {quoted(first)} and "
             f"{quoted(second)}. They are kept apart."
         )
     return Vocabulary(ids.to_pandas()), rows.astype(np.int32)
+
+
+def _folded(ids: pa.Array) -> pa.Array:
+    """Without letter case, letter width and a closing full stop."""
+    return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(ids, "NFKC")), ".")
 
 
 def without_point_zero(ids: pa.Array) -> pa.Array:

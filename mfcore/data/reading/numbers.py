@@ -18,6 +18,7 @@ _WORDS = {"yes": "1", "no": "0", "true": "1", "false": "0", "like": "1", "dislik
 _PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _UNIT = re.compile(r"(?<=\d) ?(stars?|points?|점|%|★|(/|out of) ?\d+)$")
 _GROUPED = {mark: rf"^[+-]?[1-9][0-9]{{0,2}}([{mark}][0-9]{{3}})+$" for mark in ",."}
+_GROUPED_AND_DECIMALS = r"([+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(\.[0-9]+)?"
 
 
 def is_missing(cell: str) -> bool:
@@ -27,8 +28,8 @@ def is_missing(cell: str) -> bool:
 def to_number(cell: str) -> float | None:
     """One cell's number, near enough to guess a column's role by."""
     text = _bare(cell).replace(",", ".")
-    if text.count(".") > 1 and re.match(_GROUPED["."], text):
-        text = text.replace(".", "")
+    if text.count(".") > 1 and (grouped := re.fullmatch(_GROUPED_AND_DECIMALS, text)):
+        text = grouped[1].replace(".", "") + (grouped[2] or "")
     return float(text) if re.match(_PLAIN, text) else None
 
 

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
 from mfcore.data.ratings import Ratings
 from mfcore.data.reading.names import meaning
-from mfcore.data.reading.numbers import is_missing, to_number
+from mfcore.data.reading.numbers import is_missing, to_numbers
 from mfcore.data.reading.side_files import SideFile
 from mfcore.errors import UserError
 
@@ -17,7 +18,7 @@ def with_people(ratings: Ratings, side: SideFile) -> Ratings:
     columns: dict[str, pd.Series] = {}
     for at, name in _names(side).items():
         name = name if name not in columns else f"{name} (column {at + 1})"
-        columns[name] = _typed(side.cells[at], name)
+        columns[name] = _typed(side.cells[at], name, side.decimal)
     if not columns:
         raise UserError("It holds nothing but ids. It needs columns such as age or country.")
     table = pd.DataFrame(columns).reindex(ratings.users.ids).reset_index(drop=True)
@@ -38,11 +39,12 @@ def _names(side: SideFile) -> dict[int, str]:
     }
 
 
-def _typed(cells: pd.Series, name: str) -> pd.Series:
+def _typed(cells: pd.Series, name: str, decimal: str | None) -> pd.Series:
     distinct = [cell for cell in cells.unique() if not is_missing(cell)]
     is_code = any(word in name for word in _CODES) or cells.str.match("0[0-9]").any()
     if not is_code and any(character.isdigit() for cell in distinct[:20] for character in cell):
-        numbers = cells.map({cell: to_number(cell) for cell in distinct}).astype(float)
+        parsed = to_numbers(pa.array(distinct, pa.large_string()), decimal)
+        numbers = cells.map(pd.Series(parsed, distinct)).astype(float)
         if numbers.count() >= 0.9 * cells.isin(distinct).sum():
             return numbers
     return cells.where(cells != "")

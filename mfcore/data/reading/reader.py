@@ -119,7 +119,8 @@ class Reader:
             return
         is_named = any(meaning(outline.names[at]) for at in (layout.user, layout.item))
         has_others = any(each.cells for at, each in enumerate(outline.samples) if at not in layout)
-        if has_others and not is_named and self.choices.rating_column is None:
+        is_ragged = sum(row.filled < 2 for row in outline.body) > len(outline.body) / 2
+        if (is_ragged or (has_others and not is_named)) and self.choices.rating_column is None:
             raise Question(
                 "No column of ratings was found, so this may be the wrong file. Or does each row "
                 f"say that a user in {outline.label(layout.user)} picked an item in "

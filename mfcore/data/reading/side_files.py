@@ -27,6 +27,7 @@ class SideFile:
     names: list[str]
     samples: list[Sample]
     id_column: int
+    decimal: str | None
 
     @property
     def others(self) -> list[int]:
@@ -51,14 +52,15 @@ def read_side_file(
     columns = [pa.concat_arrays(parts) for parts in zip(*blocks, strict=True)]
     id_column, ids = _id_column(columns, outline, role, known)
     cells = pd.DataFrame({at: column.to_pandas() for at, column in enumerate(columns)})
-    is_filled, is_last = cells.ne("").any(axis=1).to_numpy(), _is_last(ids)
-    is_total = (ids != "") & (known.rows(ids) == UNKNOWN) & is_last
+    filled, is_unknown = cells.ne("").sum(axis=1).to_numpy(), known.rows(ids) == UNKNOWN
+    is_total = is_unknown & _is_last(ids)
     is_total[is_total] = [meaning(each) == "summary" for each in ids[is_total]]
-    is_kept = is_filled.copy()
+    is_kept = filled > 0
     for which, reason in (
         (ids == "", "no id"),
         (ids.duplicated(), "repeats an id"),
         (is_total, "a row of totals"),
+        (is_unknown & (filled == 1), "nothing but an unknown id"),
     ):
         which = which & is_kept
         report.skip(reason, np.concatenate(lines)[which], ids[which], int(which.sum()))
@@ -67,7 +69,7 @@ def read_side_file(
     matched = int(np.count_nonzero(known.rows(cells.index) != UNKNOWN))
     share = int(1000 * matched / len(known)) / 10  # rounded down: 100% means all
     report.notes.insert(0, f"Matched {matched:,} of the {len(known):,} {role}s ({share:g}%).")
-    return SideFile(cells, outline.names, outline.samples, id_column)
+    return SideFile(cells, outline.names, outline.samples, id_column, choices.decimal)
 
 
 def _is_last(ids: pd.Index) -> Any:

@@ -24,6 +24,7 @@ _DATE = re.compile(
     r"|(\w+,? )?(\d\d?\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d\d|[a-z]{3,9}\.? \d\d?\w{0,2},? \d\d)",
     re.IGNORECASE,
 )
+_IN_THOUSANDS = r"[0-9]{1,3}([,. \u202f'][0-9]{3}){2,}"
 _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]\d\d"
 
 
@@ -99,9 +100,12 @@ def _digits_seconds(numbers: Array, spelling: str) -> Array:
 
 def _text_seconds(texts: pa.Array, day_first: bool | None, notes: list[str]) -> Array:
     cells = texts.to_pandas().str.slice(0, 60)
+    cells = cells.mask(cells.str.fullmatch(_IN_THOUSANDS), cells.str.replace(r"\D", "", regex=True))
     is_number = cells.str.fullmatch(r"[0-9]+([.,][0-9]+)?([eE]\+?[0-9]+)?").to_numpy()
     seconds = np.full(len(cells), np.nan)
-    seconds[is_number] = _number_seconds(to_numbers(texts.filter(is_number), "."), notes)
+    seconds[is_number] = _number_seconds(
+        to_numbers(pa.array(cells[is_number].tolist(), texts.type), "."), notes
+    )
     dates = cells[~is_number & cells.str.contains(r"[0-9].*[0-9].*[0-9]")]
     has_day_and_month = dates.str.match(_DAY_AND_MONTH)
     if day_first is None:

@@ -7,14 +7,14 @@ from typing import Any
 from mfcore.data.health import Level, check_health
 from mfcore.data.profile import Profile
 from mfcore.data.ratings import Ratings
-from mfcore.data.reading.choices import Choices
+from mfcore.data.reading.choices import Choices, Question
 from mfcore.data.reading.companions import companions, side_role
 from mfcore.data.reading.files import File
+from mfcore.data.reading.grids import Grid
 from mfcore.data.reading.holdout import with_test_file
 from mfcore.data.reading.people import with_people
 from mfcore.data.reading.reader import Reader
 from mfcore.data.reading.report import Report
-from mfcore.data.reading.roles import Roles
 from mfcore.data.reading.side_files import read_side_file
 from mfcore.data.reading.titles import with_titles
 from mfcore.errors import UserError
@@ -64,8 +64,11 @@ def describes(file: File) -> str | None:
         layout = reader.layout
     except UserError:
         return role
-    is_list = isinstance(layout, Roles) and reader.outline.samples[layout.user].distinct_share > 0.9
-    return role if is_list else None
+    if isinstance(layout, Grid):
+        return None
+    samples, has_header = reader.outline.samples, reader.outline.header is not None
+    is_numbered = samples[0].is_row_numbers and not has_header
+    return role if is_numbered or samples[layout.user].distinct_share > 0.9 else None
 
 
 def add_side_files(
@@ -81,6 +84,8 @@ def add_side_files(
             ratings, report = _add(ratings, reader, role, sources[role])
         except UserError as error:
             if role in given:
+                if isinstance(error, Question):
+                    raise
                 raise UserError(f"The {name.lower()} can't be used. {error}") from error
             report = Report([f"{sources[role].name} was not used. {error}"])
         reader.report.include(report, name)
@@ -93,7 +98,10 @@ def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Rati
         choices = replace(reader.choices, member=None, sheet=None, min_ratings=1, **settled)
         test = Reader(source, choices)
         return with_test_file(ratings, test.read()), test.report
-    report, choices = Report(), Choices(encoding=reader.choices.encoding)
+    report, choices = (
+        Report(),
+        Choices(encoding=reader.choices.encoding, decimal=reader.choices.decimal),
+    )
     known, join = (ratings.items, with_titles) if role == "items" else (ratings.users, with_people)
     side = read_side_file(source, role.removesuffix("s"), known, choices, report)
     return join(ratings, side), report

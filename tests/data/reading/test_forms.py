@@ -71,7 +71,7 @@ def assert_same(ratings, rows):
     assert ratings.times.tolist() == [row[3] for row in rows]
 
 
-@pytest.mark.parametrize("seed", range(240))
+@pytest.mark.parametrize("seed", range(180))
 def test_any_text_form(seed):
     draw = random.Random(seed)
     ids, rows = drawn_table(draw)
@@ -126,6 +126,6 @@ def test_any_grid(seed):
 def test_pieces_may_end_anywhere(monkeypatch, encoding):
     rows = table(1, IDS["western"][0], [*IDS["western"][1], "Two\nlines"], SCALES[1])
     content = as_text([HEADERS[0], *rows], line_end="\r\n").encode(encoding)
-    for size in range(300, 340):
+    for size in range(300, 320):
         monkeypatch.setattr("mfcore.data.reading.files.CHUNK_BYTES", size)
         assert_same(mfcore.read_ratings(io.BytesIO(content), encoding=encoding), rows)

@@ -68,6 +68,20 @@ def test_ids_lose_only_their_padding_and_a_spreadsheets_point_zero():
     assert triples(mfcore.read_ratings(io.BytesIO(sheet))) == expected
 
 
+@pytest.mark.parametrize("slip", ["ann", "Ann.", "Ａｎｎ"])
+def test_ids_that_are_nearly_the_same_stay_apart_and_are_pointed_out(slip):
+    ratings = read(f"Ann,x,5 / {slip},y,3")
+    assert len(ratings.users) == 2
+    assert f"nearly the same, such as “Ann” and “{slip}”" in said(ratings)
+
+
+@pytest.mark.parametrize(
+    "time", ["1,704,153,600", "1 704 153 600", "1.7041536E+09", "20240102", "45293", "2 Jan 2024"]
+)
+def test_times_as_spreadsheets_write_them(time):
+    assert read(f"user;item;rating;time / a;x;5;{time}").times.tolist() == [1_704_153_600]
+
+
 def test_ratings_without_overlap_say_so():
     ratings = read("a,x,5 / b,y,3 / c,z,1 / d,w,4 / e,v,2")
     assert "too little overlap to learn from" in said(ratings)

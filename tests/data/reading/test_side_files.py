@@ -42,6 +42,11 @@ def test_side_files_come_in_any_form():
     assert ratings.user_table.to_dict("list") == {"age": [41, 30], "zip": ["99999", "01234"]}
 
 
+def test_amounts_in_a_users_file_are_numbers():
+    people = read(RATINGS, users=lines("user;income / 7;1.200,5 / 8;n/a / ```")).user_table
+    assert people["income"].fillna(0).tolist() == [1200.5, 0]
+
+
 def test_a_titles_file_for_other_ratings_is_refused():
     with pytest.raises(mfcore.UserError, match=r"titles file can't be used.*None of its ids"):
         read(RATINGS, items=lines("id,title / tt1,Up / tt2,Heat"))
