@@ -15,7 +15,7 @@ from mfcore.tuning.space import MOST_TRIALS, tunable
 from mfcore.tuning.trials import Folds, run_trial
 
 # With fewer, which setting seems to matter is chance.
-_ENOUGH_FOR_IMPORTANCE = 15
+_ENOUGH_FOR_IMPORTANCE = 10
 _RANDOM_TRIALS = 6
 
 optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -69,8 +69,11 @@ def importances(start: Config, kind: Kind, trials: list[Trial]) -> dict[str, flo
         return {}
     study = optuna.create_study()
     study.add_trials(judged)
-    # Against the whole range, not the trials: those crowd round the best values of what matters.
-    evaluator = optuna.importance.PedAnovaImportanceEvaluator(evaluate_on_local=False)
+    # The best trials against the whole range, not against all trials, which crowd round the
+    # best values of what matters. The usual best tenth is too few to be steady.
+    evaluator = optuna.importance.PedAnovaImportanceEvaluator(
+        target_quantile=0.3, evaluate_on_local=False
+    )
     shares = optuna.importance.get_param_importances(study, evaluator=evaluator)
     return {name: float(share) for name, share in shares.items()}
 

@@ -11,6 +11,7 @@ from mfcore.tuning.grids import Region, regions
 from mfcore.tuning.trials import best_trial
 
 _SLIGHT_GAIN = 0.001
+_STEADY_IMPORTANCE = 40  # trials
 
 
 def score_name(kind: Kind) -> str:
@@ -76,9 +77,12 @@ def fold_agreement(trials: list[Trial]) -> str:
     )
 
 
-def importance_headline(importances: dict[str, float]) -> str:
+def importance_headline(importances: dict[str, float], trial_count: int) -> str:
     most, *_, least = sorted(importances, key=importances.__getitem__, reverse=True)
-    return f"{NUMBERS[most].label} mattered most, and {setting_name(least)} least."
+    headline = f"{NUMBERS[most].label} mattered most, and {setting_name(least)} least"
+    if trial_count < _STEADY_IMPORTANCE:
+        return f"{headline}, as far as {trial_count} trials can tell."
+    return f"{headline}."
 
 
 def grid_headline(trials: list[Trial], kind: Kind) -> str:

@@ -66,7 +66,7 @@ def _show_ending(dataset: Dataset, search: Search, trials: list[Trial], seconds:
         "flatters itself a little; training it gives the honest test score."
     )
     if search.importances:
-        headline = wording.importance_headline(search.importances)
+        headline = wording.importance_headline(search.importances, len(trials))
         st.markdown(f"**{headline}**")
         show_chart(importance_bars(search.importances), headline)
     else:

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from mfcore import UserError
+from mfcore.charts.lesson import cell_texts, number
+from mfcore.charts.network import network_diagram
+from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, Lesson
+
+ANA, BEN, EMI = (PEOPLE.index(name) for name in ("Ana", "Ben", "Emi"))
+DIE_HARD, NOTTING_HILL = (FILMS.index(name) for name in ("Die Hard", "Notting Hill"))
+
+
+def played(lesson):
+    while not lesson.settled:
+        lesson.step()
+        assert lesson.epoch < 2000
+    return lesson
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_it_matches_the_known_ratings_and_fills_the_gaps_by_taste(seed):
+    lesson = played(Lesson(seed=seed))
+    assert lesson.errors[-1] < 0.2 < 2 < lesson.errors[0]
+    gaps = ([BEN, EMI, ANA], [DIE_HARD, NOTTING_HILL, NOTTING_HILL])
+    assert (lesson.stars[gaps] == GAP).all()
+    assert lesson.product[gaps] == pytest.approx([4.5, 4, 0.5], abs=0.6)
+
+
+def test_the_product_is_the_whole_model_with_no_mean_or_biases():
+    lesson = played(Lesson())
+    people, films = np.indices(lesson.stars.shape, dtype=np.int32).reshape(2, -1)
+    assert lesson.factors.predict(people, films) == pytest.approx(lesson.product.ravel(), abs=1e-5)
+
+
+def test_the_first_step_already_shows():
+    lesson = Lesson()
+    assert cell_texts(lesson)[BEN][DIE_HARD] == "?"
+    lesson.step()
+    assert lesson.errors[1] < lesson.errors[0] - 0.05
+    assert number(lesson.product[BEN, DIE_HARD], 1) in cell_texts(lesson)[BEN][DIE_HARD]
+
+
+def test_an_edit_keeps_what_was_learned_and_is_then_learned_too():
+    lesson = played(Lesson())
+    before = lesson.product
+    lesson.rate(ANA, NOTTING_HILL, 4)
+    assert (lesson.product == before).all()
+    assert played(lesson).product[ANA, NOTTING_HILL] > before[ANA, NOTTING_HILL] + 1
+    assert Lesson().stars[ANA, NOTTING_HILL] == GAP
+
+
+def test_a_persons_last_rating_stays():
+    lesson = Lesson()
+    for film in range(1, len(FILMS)):
+        lesson.rate(ANA, film, GAP)
+    with pytest.raises(UserError, match="needs one rating"):
+        lesson.rate(ANA, 0, GAP)
+    assert lesson.stars[ANA, 0] == 5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_table_of_ratings_makes_it_diverge(seed):
+    lesson = Lesson(np.random.default_rng(seed).choice([GAP, 1, 5], (6, 6)), seed)
+    for _ in range(150):
+        lesson.step()
+    assert lesson.errors[-1] < lesson.errors[0]
+
+
+def test_each_worked_sum_adds_up_on_paper_and_the_network_shows_it():
+    lesson = played(Lesson())
+    for person, film in np.ndindex(lesson.stars.shape):
+        worked = lesson.worked(person, film)
+        assert worked.terms == pytest.approx(worked.person_tastes * worked.film_tastes, abs=0.0051)
+        assert worked.total == pytest.approx(worked.terms.sum())
+        assert worked.total == pytest.approx(lesson.product[person, film], abs=0.04)
+    diagram = network_diagram(lesson, BEN, DIE_HARD)
+    assert r"Ben, one-hot\n0  1  0  0  0  0" in diagram
+    assert rf"Predicted rating\n{number(lesson.worked(BEN, DIE_HARD).total)}" in diagram
