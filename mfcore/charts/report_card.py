@@ -37,7 +37,7 @@ def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
         [bars, numbers],
         axis_title,
         "",
-        height=180,
+        height=155,
         margin={"t": 5, "r": 30},
         showlegend=False,
         xaxis={"range": [0, 1.2 * (highs.max() or 1)]},

@@ -11,7 +11,8 @@ from mfcore.recommend.taste_map import OTHER_GENRE, TasteMap
 _LANDMARKS = 16
 _LABEL_LETTERS = 26
 # How far apart two labels must be, across or up, on a map that runs from -1 to 1.
-_LABEL_ROOM = (0.55, 0.16)
+_LABEL_ROOM = (0.58, 0.18)
+_INK = "#14181f"
 _MARKS = {
     "likes": {"symbol": "diamond", "size": 11, "color": "#f0e442"},
     "picks": {"symbol": "star", "size": 17, "color": "#ff3d6e"},
@@ -52,18 +53,19 @@ def taste_map_figure(
         }
         traces.append(_trace(points[own], genre, marker) | {"showlegend": len(genres) > 1})
     for kind, (name, marked) in marks.items():
-        outline = {"opacity": 1, "line": {"width": 3 if kind == "found" else 1, "color": "#14181f"}}
+        outline = {"opacity": 1, "line": {"width": 3 if kind == "found" else 1, "color": _INK}}
         traces.append(_trace(marked, name, _MARKS[kind] | outline))
     first = [marks[kind][1] for kind in ("found", "picks") if kind in marks]
     labelled = landmarks(pd.concat([*first, points]))
     axis = {"range": [-1.1, 1.1], "showticklabels": False, "showgrid": False, "zeroline": False}
     return figure(
-        [*traces, _labels(labelled)],
+        traces,
         "Nearby items appeal to the same people. The axes have no meaning.",
         "",
-        height=520,
+        height=500,
         xaxis=axis,
         yaxis=axis,
+        annotations=[_label(*point) for point in labelled[["title", "x", "y"]].to_numpy()],
         hovermode="closest",
         dragmode="zoom",
         legend={"itemsizing": "constant", "font": {"size": 12}},
@@ -90,20 +92,17 @@ def _trace(points: pd.DataFrame, name: str, marker: dict[str, Any]) -> dict[str,
     }
 
 
-def _labels(points: pd.DataFrame) -> dict[str, Any]:
-    short = [
-        title if len(title) <= _LABEL_LETTERS else title[: _LABEL_LETTERS - 1] + "…"
-        for title in points["title"]
-    ]
-    # Labels near an edge lean inwards, so that they are not cut off.
-    sides = ["right" if x < -0.7 else "left" if x > 0.7 else "center" for x in points["x"]]
+def _label(title: str, x: float, y: float) -> dict[str, Any]:
+    short = title if len(title) <= _LABEL_LETTERS else title[: _LABEL_LETTERS - 1] + "…"
     return {
-        "x": points["x"].to_numpy(),
-        "y": points["y"].to_numpy() + 0.02,
-        "text": [chart_text(title) for title in short],
-        "mode": "text",
-        "textposition": [f"top {side}" for side in sides],
-        "textfont": {"size": 12, "weight": 600, "shadow": "auto"},
-        "hoverinfo": "skip",
-        "showlegend": False,
+        "x": x,
+        "y": y,
+        "text": chart_text(short),
+        "showarrow": False,
+        # Labels near an edge lean inwards, so that they are not cut off.
+        "xanchor": "left" if x < -0.7 else "right" if x > 0.7 else "center",
+        "yanchor": "bottom",
+        "yshift": 7,
+        "font": {"size": 12, "color": _INK},
+        "bgcolor": "rgba(255, 255, 255, 0.82)",
     }

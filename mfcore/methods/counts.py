@@ -13,6 +13,8 @@ from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 
 MATCH_SCALE = Scale(0.0, 1.0)
+# The usual K is small enough to do part of the penalty's work.
+_PENALTY_SHARE = 0.55
 
 
 def train(task: Task) -> None:
@@ -35,4 +37,5 @@ def train(task: Task) -> None:
 def strengths_for(ratings: Ratings, config: Config) -> Strengths:
     """Each method's default regularization stands for the penalty that suits the data."""
     usual = Config(method=config.method).regularization
-    return Strengths.suiting(ratings, config.regularization / usual if usual else 1.0)
+    relative = config.regularization / usual if usual else 1.0
+    return Strengths.suiting(ratings, _PENALTY_SHARE * relative)

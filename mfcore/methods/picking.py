@@ -34,7 +34,7 @@ class Strengths(NamedTuple):
     def suiting(cls, ratings: Ratings, relative_penalty: float = 1.0) -> "Strengths":
         """Sparser data trusts its picks more, and the penalty silences what noise would yield."""
         density = len(ratings) / ratings.user_count / ratings.item_count
-        confidence = 1.3 / density ** (1 / 3)
+        confidence = 0.8 / math.sqrt(density)
         return cls(confidence, 0.62 * confidence * noise_level(ratings) * relative_penalty + 0.01)
 
 

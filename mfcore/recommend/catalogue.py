@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ class Catalogue:
         if years is not None:
             if self.year_span is None:
                 raise UserError("These items have no years. Add a titles file that gives them.")
-            if np.shape(years) != (2,):
+            if np.shape(years) != (2,) or not all(isinstance(year, Real) for year in years):
                 raise UserError(f"years must be a pair, such as (1990, 1999), not {years!r}.")
             mask &= (self.years >= years[0]) & (self.years <= years[1])
         return mask

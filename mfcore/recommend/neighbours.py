@@ -15,11 +15,13 @@ from mfcore.compiled import in_parallel, kernel
 from mfcore.methods.grouped import Grouped
 from mfcore.methods.picking import Picks
 
+# An item with fewer picks is left to the picking factors: whatever it overlaps is chance.
+LEAST_PICKS = 5
 TABULATED = 4096
 CANDIDATES = 600
 KEPT = 200
 PASSES = 10
-RIDGE_PER_NOISE = 8.0
+RIDGE_PER_NOISE = 6.0
 LASSO = 0.5
 # Counting overlaps takes Σ (a user's picks)² steps. Past this, the longest histories are thinned.
 _MOST_STEPS = 3e9
@@ -31,6 +33,7 @@ def learn_neighbours(picks: Picks, noise: float, step: Callable[[float], object]
     """For each item, the items that picking it points to. `step` is told the share done."""
     item_count = len(picks.by_item.sizes)
     by_user = _evened(_thinned(picks.by_user))
+    by_user = by_user.where((picks.by_item.sizes >= LEAST_PICKS)[by_user.columns])
     by_item = by_user.transposed(item_count)
     sizes = np.bincount(by_user.columns, by_user.values**2, item_count).astype(np.float32)
     by_size = np.argsort(-sizes, kind="stable").astype(np.int32)[: np.count_nonzero(sizes)]
@@ -51,7 +54,7 @@ def learn_neighbours(picks: Picks, noise: float, step: Callable[[float], object]
         shared = by_user, by_item, sizes, places, overlaps, ridge
         return in_parallel(lambda part: _regress(items[part], *shared), len(items))
 
-    found = []
+    found = [(by_size[:0], by_size[:0], sizes[:0])]
     for first in range(0, len(targets), _PARTS_PER_STEP):
         step((1 + first / len(targets)) / 2)
         found += regress(targets[first : first + _PARTS_PER_STEP])

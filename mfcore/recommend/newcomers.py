@@ -56,19 +56,22 @@ class TastePrior(NamedTuple):
         user = user.astype(np.float32)
         return factors._replace(user_bias=user[:1], user_factors=user[None, 1:])
 
-    def most_telling(self, factors: Factors, item_rows: Rows, fame: Array, n: int) -> Rows:
-        """Of these items, the ones whose ratings would tell most, each given those before it."""
-        tastes = factors.item_factors[item_rows].astype(np.float64)
+    def most_telling(self, tastes: Floats, picked: Floats, fame: Array, n: int) -> Array:
+        """Places of the items whose ratings would tell most, each given those before it.
+
+        `picked` has unit vectors of who picks each item: a sequel is no new question.
+        """
         covariance = self.covariance[1:, 1:].copy()
         chances, chosen = fame.astype(np.float64), []
-        for _ in range(min(n, len(item_rows))):
+        for _ in range(min(n, len(tastes))):
             doubts = np.maximum(np.sum(tastes @ covariance * tastes, axis=1), 1e-12)
             best = int(np.argmax(chances * np.log1p(doubts / self.noise)))
             chosen.append(best)
-            chances[best] = -1
+            chances *= 1 - 0.95 * np.maximum(picked @ picked[best], 0) ** 2
+            chances[best] = -np.inf
             told = covariance @ tastes[best]
             covariance -= np.outer(told, told) / (doubts[best] + self.noise)
-        return item_rows[np.array(chosen, dtype=np.int64)]
+        return np.array(chosen, dtype=np.int64)
 
 
 def _design(factors: Factors, item_rows: Rows) -> Array:

@@ -94,6 +94,10 @@ class Ranking:
         picking.solve_rows(*interests, self.picking_factors, confidence, _SOLVING_STEPS, vectors)
         return vectors
 
+    def directions(self, item_rows: Rows) -> Floats:
+        """Vectors whose dot product says how far the same people pick two items."""
+        return unit_vectors(self.picking_factors[item_rows])
+
     def affinities(self, interests: Grouped) -> Floats:
         """Users × items, for a small block of users."""
         vectors = FACTORS_WEIGHT * self.picking_vectors(interests)
@@ -125,6 +129,10 @@ class Ranking:
     @property
     def _neighbours(self) -> Grouped:
         return Grouped(self.neighbour_starts, self.neighbour_items, self.neighbour_weights)
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20))
 
 
 @kernel

@@ -24,6 +24,8 @@ ORDERS = ("picks", "rating")
 # The chance of liking is even at this many standard deviations from the mean rating, and its
 # log-odds grow by the steepness with each deviation.
 EVEN_CHANCE_AT = -0.75
+# A newcomer's few ratings say little of what they pick, so their lists ask more of liking.
+EVEN_CHANCE_FOR_NEWCOMERS = 0.0
 STEEPNESS = 3.5
 # At full adventure, a score is divided by its item's fame to this power.
 FAME_DISCOUNT = 1.5
@@ -56,6 +58,7 @@ class People(NamedTuple):
     interests: Grouped  # what each of those ratings is worth as a pick
     hidden: Grouped
     factors: Factors
+    even_chance_at: float = EVEN_CHANCE_AT
 
 
 def order_names(kind: Kind) -> dict[str, str]:
@@ -119,12 +122,15 @@ class Recommender:
                 user_bias=np.zeros(1, dtype=np.float32),
                 user_factors=self.ranking.picking_vectors(interests) @ self.ranking.whitener,
             )
-        return People(history, interests, history, factors)
+        return People(history, interests, history, factors, EVEN_CHANCE_FOR_NEWCOMERS)
 
     def most_telling(self, n: int) -> Rows:
         """The well-known items whose ratings would reveal most about a newcomer."""
         famous = self.catalogue.by_fame[: max(FAMOUS, n)]
-        return self.taste_prior.most_telling(self.factors, famous, self.ratings.per_item[famous], n)
+        fame, picked = self.ratings.per_item[famous], self.ranking.directions(famous)
+        return famous[
+            self.taste_prior.most_telling(self.factors.item_factors[famous], picked, fame, n)
+        ]
 
     def top(self, people: People, n: int, wishes: Wishes) -> Rows:
         """Item rows, people × n, best first. UNKNOWN pads a list that runs out."""
@@ -143,15 +149,15 @@ class Recommender:
             scores = dot_scores(people.factors.user_factors, self._columns, self.factors.item_bias)
             return best_items(scores, people.hidden, np.sign(weights), n)
         scores = self.ranking.affinities(people.interests)
-        return best_items(scores, people.hidden, weights, n, self._log_odds(people.factors))
+        return best_items(scores, people.hidden, weights, n, self._log_odds(people))
 
-    def _log_odds(self, factors: Factors) -> Factors | None:
+    def _log_odds(self, people: People) -> Factors | None:
         if self.ratings.kind is Kind.COUNTS:
             return None
         centre, deviation = map(float, self.ranking.spread)
-        slope = STEEPNESS / deviation
+        factors, slope = people.factors, STEEPNESS / deviation
         return Factors(
-            slope * (factors.mean - centre) - STEEPNESS * EVEN_CHANCE_AT,
+            slope * (factors.mean - centre) - STEEPNESS * people.even_chance_at,
             slope * factors.user_bias,
             slope * factors.item_bias,
             slope * factors.user_factors,

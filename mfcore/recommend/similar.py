@@ -5,6 +5,7 @@ import pandas as pd
 
 from mfcore.arrays import Floats, Rows
 from mfcore.data.ratings import Kind
+from mfcore.recommend.ranking import unit_vectors
 from mfcore.recommend.recommender import Recommender
 
 # How much of the likeness comes from how items are rated; the rest is from who picks them.
@@ -31,10 +32,10 @@ def has_tastes(recommender: Recommender) -> bool:
 
 def directions(recommender: Recommender, item_rows: Rows) -> Floats:
     """Vectors of length 1, or 0 if nothing is known, whose dot product is the items' likeness."""
-    picked = _unit(recommender.ranking.picking_factors[item_rows])
+    picked = recommender.ranking.directions(item_rows)
     if recommender.ratings.kind is Kind.COUNTS or not has_tastes(recommender):
         return picked
-    rated = _unit(tastes(recommender, item_rows))
+    rated = unit_vectors(tastes(recommender, item_rows))
     return np.hstack([picked * (1 - RATING_SHARE) ** 0.5, rated * RATING_SHARE**0.5])
 
 
@@ -52,7 +53,3 @@ def similar_items(recommender: Recommender, item_row: int, n: int) -> pd.DataFra
             "similarity": likeness[best].clip(-1, 1),
         }
     )
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20))

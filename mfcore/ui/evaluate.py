@@ -15,6 +15,7 @@ from mfcore.store.datasets import Dataset
 from mfcore.store.files import read_arrays
 from mfcore.store.runs import Run
 from mfcore.ui import studio
+from mfcore.ui.picks import with_detail
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import prepared, ranked_model
 from mfcore.ui.widgets import show_chart
@@ -32,11 +33,12 @@ def show(run: Run) -> None:
     dataset = studio.store().datasets.get(run.dataset_id)
     if (card := _card(run, dataset)) is None:
         return
+    headlines = [_lists_headline(card.lists)]
     if not card.errors.empty:
         history = studio.store().runs.history(run.id)
         headline = verdict_of(run.config, history, run.scores, dataset.scale).headline
-        st.markdown(f"**{plain(headline)}**")
-    st.markdown(f"**{_lists_headline(card.lists)}**")
+        headlines.insert(0, headline)
+    st.markdown("  \n".join(f"**{plain(headline)}**" for headline in headlines))
     what = counted(run.scores.count, "pick" if dataset.kind is Kind.COUNTS else "rating")
     st.caption(
         f"Measured on the test part: {what} that played no part in training."
@@ -152,11 +154,8 @@ def _show_lists(card: ReportCard, dataset: Dataset) -> None:
     picks = lists.iloc[0]
     st.markdown(_certainty(picks["lead_low"], picks["lead_high"], "the most popular items"))
     table = pd.DataFrame(
-        {row["name"]: [_score(row, name) for name in MEASURES] for _, row in lists.iterrows()},
-        index=[
-            f"**{plain(label)}**  \n:small[:gray[{meaning}]]"
-            for label, meaning in MEASURES.values()
-        ],
+        {"Measure": [with_detail(f"**{plain(label)}**", text) for label, text in MEASURES.values()]}
+        | {row["name"]: [_score(row, name) for name in MEASURES] for _, row in lists.iterrows()}
     )
     table[picks["name"]] = table[picks["name"]].str.replace(r"^(\S+)", r"**\1**", regex=True)
     st.table(table, border="horizontal", alt="Each measure of the lists, beside popularity")
@@ -176,7 +175,7 @@ def _score(row: pd.Series, measure: str) -> str:
     if f"{measure}_low" not in row:
         return text
     low, high = (style.format(row[f"{measure}_{end}"]) for end in ("low", "high"))
-    return f"{text}  \n:small[:gray[{low}\u00a0to\u00a0{high}]]"
+    return with_detail(text, f"{low}\u00a0to\u00a0{high}")
 
 
 def _show_weak_spots(card: ReportCard, dataset: Dataset) -> None:

@@ -118,15 +118,15 @@ def show_list(
     titles = [f"**{plain(name)}**" for name in item_names(ratings, rows)]
     reasons = _reasons(ratings, picks, {} if is_counts else given)
     if narrow:
-        columns = {"Item": [_with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
+        columns = {"Item": [with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
     else:
         genres = (plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows))
-        columns = {"Item": [_with_detail(*pair) for pair in zip(titles, genres, strict=True)]}
+        columns = {"Item": [with_detail(*pair) for pair in zip(titles, genres, strict=True)]}
     scores = [f"{score:.0%}" if is_counts else f"{score:.1f}" for score in picks["predicted"]]
     columns["Match" if is_counts else "Predicted"] = scores
     if with_sums:
         sums = (rounded_sum(pick) for _, pick in picks.iterrows())
-        reasons = [_with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
+        reasons = [with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
     if not narrow:
         columns["Why"] = reasons
     table = pd.DataFrame(columns, index=picks.index + 1)
@@ -157,5 +157,6 @@ def _reasons(ratings: Ratings, picks: pd.DataFrame, given: Mapping[str, str]) ->
     ]
 
 
-def _with_detail(text: str, detail: str) -> str:
+def with_detail(text: str, detail: str) -> str:
+    """Markdown with a second, fainter line."""
     return f"{text}  \n:small[:gray[{detail}]]" if detail else text

@@ -1,0 +1,184 @@
+"""The quality and speed of lists, beside EASE and the `implicit` library.
+
+    python -m benchmarks.lists quality newcomers counts speed
+
+`counts` needs `implicit`. Every peer is tuned on a validation part cut from the training part.
+"""
+
+import itertools
+import resource
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+import mfcore
+from benchmarks.common import data_folder, published_split, timed
+from benchmarks.generated import generated_ratings
+from mfcore.arrays import Array, Rows
+from mfcore.compiled import CORES
+from mfcore.data.ratings import Ratings
+from mfcore.data.splits import Split
+from mfcore.fitting.judges import ListJudge
+from mfcore.jobs.lists import warm_lists
+from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
+from mfcore.recommend.everyone import picks_for_everyone
+from mfcore.recommend.hits import LIST_LENGTH, Wanted, liked_share
+from mfcore.recommend.recommender import Wishes
+
+Lister = Callable[[Rows], Array]  # from user rows to their top tens
+GIVEN = 10
+
+
+def ndcg(lister: Lister, train: Ratings, test: Ratings) -> float:
+    wanted = Wanted.of(train, test.pairs, len(train.users))
+    return float(wanted.hits(lister(wanted.user_rows)).ndcg.mean())
+
+
+def top_picks(model: mfcore.Model) -> Lister:
+    return partial(model.recommender.top_for_users, n=LIST_LENGTH)
+
+
+def most_liked(train: Ratings, test: Ratings) -> float | None:
+    judge = ListJudge(train, test.pairs, len(train.users))
+    return judge.ndcg(judge.popularity)
+
+
+def table(ratings: Ratings, values: Array) -> sparse.csr_matrix:
+    shape = len(ratings.users), len(ratings.items)
+    return sparse.csr_matrix((values, (ratings.user_rows, ratings.item_rows)), shape)
+
+
+def ease(train: Ratings, penalty: float) -> Lister:
+    """Steck, 2019, on the rating values."""
+    values = table(train, train.values).toarray()
+    inverse = np.linalg.inv(values.T @ values + penalty * np.eye(values.shape[1], dtype=np.float32))
+    scores = np.where(values > 0, -np.inf, values @ (-inverse / np.diag(inverse)))
+    return lambda users: np.argsort(-scores[users], axis=1)[:, :LIST_LENGTH]
+
+
+def quality() -> None:
+    for name in ("100K", "1M"):
+        train, test = published_split(name)
+        inner = Split(validation=0, test=0.1).apply(train)
+        penalty = max(
+            (2_500, 5_000, 10_000, 20_000),
+            key=lambda penalty: ndcg(ease(inner.train, penalty), inner.train, inner.test),
+        )
+        print(f"{name} most liked: nDCG@10 {most_liked(train, test):.4f}")
+        print(f"{name} EASE, penalty {penalty}: {ndcg(ease(train, penalty), train, test):.4f}")
+        for method in ("bayes", "keras", "sgd"):
+            model = mfcore.fit(train, mfcore.Config(method=method))
+            seconds, _ = timed(model.prepare_ranking)
+            score = ndcg(top_picks(model), train, test)
+            by_rating = ndcg(partial(top_picks(model), wishes=Wishes("rating")), train, test)
+            print(f"{name} {method}: {score:.4f}; by rating {by_rating:.4f}; stage {seconds:.2f} s")
+
+
+def newcomer_scores(ratings: Ratings, config: mfcore.Config, count: int) -> dict[str, float]:
+    """Users left out of training give ten random ratings, and are scored on all their others."""
+    random = np.random.default_rng(2024)
+    new_users = np.sort(random.choice(np.flatnonzero(ratings.per_user > GIVEN), count, False))
+    train = ratings.take(~np.isin(ratings.user_rows, new_users))
+    recommender, biases = mfcore.fit(train, config).recommender, fit_biases(train)
+    expected, popular = biases.mean + biases.item_bias, np.argsort(-liked_share(train))
+    later, predicted, lists = [], {"RMSE": [], "biases": []}, {"nDCG@10": [], "most liked": []}
+    for user in new_users:
+        positions = random.permutation(np.flatnonzero(ratings.user_rows == user))
+        given, items = ratings.take(positions[:GIVEN]), ratings.item_rows[positions[GIVEN:]]
+        who = recommender.newcomer(given.item_rows, given.values)
+        own_bias = (given.values - expected[given.item_rows]).sum() / (GIVEN + BIAS_SHRINKAGE)
+        later.append(positions[GIVEN:])
+        predicted["RMSE"].append(who.factors.predict(np.zeros_like(items), items))
+        predicted["biases"].append(expected[items] + own_bias)
+        lists["nDCG@10"].append(recommender.top(who, LIST_LENGTH, Wishes())[0])
+        lists["most liked"].append(popular[~np.isin(popular, given.item_rows)][:LIST_LENGTH])
+    test, scores = ratings.take(np.concatenate(later)), {}
+    for name, parts in predicted.items():
+        misses = np.concatenate(parts).clip(*ratings.scale) - test.values
+        scores[name] = float(np.sqrt(np.mean(misses**2)))
+    wanted = Wanted.of(train, test.pairs, count)
+    places = np.searchsorted(new_users, wanted.user_rows)
+    for name, rows in lists.items():
+        scores[name] = float(wanted.hits(np.array(rows)[places]).ndcg.mean())
+    return scores
+
+
+def newcomers() -> None:
+    for name, file, count in (("100K", "ml-100k/u.data", 200), ("1M", "ml-1m/ratings.dat.gz", 600)):
+        ratings = mfcore.read_ratings(data_folder() / file)
+        for method in ("bayes", "keras", "sgd"):
+            scores = newcomer_scores(ratings, mfcore.Config(method=method), count)
+            print(name, method, ", ".join(f"{what} {score:.4f}" for what, score in scores.items()))
+
+
+def fifth_of_each_user(ratings: Ratings, seed: int) -> tuple[Ratings, Ratings]:
+    """The rest, and a random 20% of each user's rows."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(ratings)), ratings.user_rows))
+    sizes = ratings.per_user
+    places = np.arange(len(ratings)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    held = places < np.repeat(np.round(sizes / 5), sizes)
+    return ratings.take(order[~held]), ratings.take(order[held])
+
+
+def implicit_als(train: Ratings, k: int, alpha: float, penalty: float, epochs: int) -> Lister:
+    from implicit.als import AlternatingLeastSquares
+
+    confidences = table(train, 1 + np.float32(alpha) * np.log1p(train.values))
+    with threadpool_limits(1, "blas"):  # as its manual asks
+        als = AlternatingLeastSquares(
+            k, penalty, iterations=epochs, num_threads=CORES, random_state=0
+        )
+        als.fit(confidences, show_progress=False)
+    return lambda users: als.recommend(users, confidences[users], LIST_LENGTH)[0]
+
+
+def counts() -> None:
+    plays = mfcore.read_ratings(data_folder() / "lastfm/user_artists.dat")
+    train, test = fifth_of_each_user(plays, 2024)
+    inner, validation = fifth_of_each_user(train, 1)
+
+    def validated(settings: tuple[Any, ...]) -> float:
+        return ndcg(implicit_als(inner, *settings), inner, validation)
+
+    grid = itertools.product((32, 64, 128), (1, 2, 4), (1, 2), (15,))
+    best = max(((k, a, 20 * a * strength, e) for k, a, strength, e in grid), key=validated)
+    best = max(((*best[:3], epochs) for epochs in (5, 10, 15, 30)), key=validated)
+    print(f"most popular: nDCG@10 {most_liked(train, test):.4f}")
+    for name, learn in {
+        f"implicit, (k, alpha, penalty, epochs) = {best}": partial(implicit_als, train, *best),
+        "implicit, the same with 10 epochs": partial(implicit_als, train, *best[:3], 10),
+        "mfcore, fit and second stage": lambda: top_picks(mfcore.fit(train)),
+    }.items():
+        seconds, lister = timed(learn, 5)
+        print(f"{name}: {ndcg(lister, train, test):.4f} in {seconds:.2f} s")
+
+
+def speed() -> None:
+    config = mfcore.Config(method="sgd")
+    recommender = mfcore.fit(published_split("1M")[0], config).recommender
+    seconds, _ = timed(lambda: list(picks_for_everyone(recommender)), 5)
+    print(f"1M, top 10 for every user as a table: {seconds:.2f} s")
+    model = mfcore.fit(generated_ratings(3_000_000, 30_000, 60_000), config)
+    print(f"{model.ratings!r}: second stage {timed(model.prepare_ranking)[0]:.1f} s")
+    ids, sizes = model.ratings.users.ids, model.ratings.per_user
+    for name, user in {
+        f"a user with {np.sort(sizes)[len(ids) // 2]} ratings": ids[
+            np.argsort(sizes)[len(ids) // 2]
+        ],
+        f"a user with {sizes.max()} ratings": ids[sizes.argmax()],
+        "a newcomer with 10": dict.fromkeys(model.items_to_rate(GIVEN)["item"], 5),
+    }.items():
+        print(f"  {name}: {1000 * timed(partial(model.recommend, user), 31)[0]:.1f} ms")
+    print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB")
+
+
+if __name__ == "__main__":
+    print(f"Compiling, or reading the cache: {timed(warm_lists)[0]:.1f} s")
+    parts = {part.__name__: part for part in (quality, newcomers, counts, speed)}
+    for chosen in sys.argv[1:] or parts:
+        parts[chosen]()

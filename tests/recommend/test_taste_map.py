@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.manifold import trustworthiness
+
+from mfcore.charts.taste_map import taste_map_figure
+from mfcore.recommend.catalogue import ENOUGH_RATINGS, Catalogue
+from mfcore.recommend.taste_map import TasteMap, taste_dimensions
+
+
+@pytest.fixture(scope="module")
+def taste_map(model):
+    return TasteMap.of(model.recommender)
+
+
+def test_neighbours_on_the_map_are_alike(taste_map):
+    places = taste_map.points[["x", "y"]].to_numpy()
+    assert trustworthiness(taste_map.vectors, places, n_neighbors=10) > 0.9
+    assert np.abs(places).max() == pytest.approx(1)
+
+
+def test_rarely_rated_items_stay_out_of_the_map_the_dimensions_and_similar_items(model, taste_map):
+    counts = model.ratings.per_item
+    assert (counts < ENOUGH_RATINGS).sum() > 100
+    ends = [end for each in taste_dimensions(model.recommender) for end in (each.low, each.high)]
+    similar = model.ratings.items.rows(model.similar("1", 5000)["item"])
+    for rows in (taste_map.points.index, np.concatenate(ends), similar):
+        assert counts[rows].min() >= ENOUGH_RATINGS
+
+
+def test_a_rare_item_can_still_be_located_beside_its_likes(model, taste_map):
+    rare, famous = model.recommender.catalogue.by_fame[[-50, 0]]
+    places = taste_map.locate(model.recommender, np.int32([rare, famous]))[["x", "y"]]
+    closest = model.ratings.items.row(model.similar(model.ratings.items.ids[rare])["item"][0])
+    mapped = taste_map.points[["x", "y"]]
+    assert np.linalg.norm(places.loc[rare] - mapped.loc[closest]) < 0.2
+    assert places.loc[famous].equals(mapped.loc[famous])
+
+
+def test_similar_items_share_a_genre(model):
+    catalogue, items, shared = model.recommender.catalogue, model.ratings.items, []
+    for row in catalogue.by_fame[:20]:
+        similar = model.similar(items.ids[row], 5)
+        assert similar["similarity"].is_monotonic_decreasing
+        assert items.ids[row] not in similar["item"].tolist()
+        own, *others = catalogue.genres_of(np.append(row, items.rows(similar["item"])))
+        shared += [not set(own).isdisjoint(other) for other in others]
+    assert np.mean(shared) > 0.8
+
+
+def test_users_who_favour_one_end_of_a_dimension_shun_the_other(model):
+    dimensions, factors = taste_dimensions(model.recommender), model.factors
+    assert len(dimensions) == 4
+    assert dimensions[0].share > dimensions[-1].share
+    for _, low, high in dimensions:
+        ends = [
+            factors.user_factors @ factors.item_factors[end].mean(axis=0) for end in (low, high)
+        ]
+        assert np.corrcoef(*ends)[0, 1] < -0.3
+
+
+def test_a_collapsed_model_has_no_dimensions(model):
+    factors = model.factors._replace(item_factors=model.factors.item_factors / 1000)
+    assert taste_dimensions(replace(model, factors=factors, ranking={}).recommender) == []
+
+
+def test_search_ignores_case_accents_and_word_order(parts):
+    titles = ["Misérables, Les (1995)", "a.*b", "기생충"] + ["Other"] * 1197
+    catalogue = Catalogue(replace(parts.ratings, item_table=pd.DataFrame({"title": titles})))
+    queries = ("les MISERABLES", ".*", "기생", "absent")
+    assert [catalogue.search(query, 5).tolist() for query in queries] == [[0], [1], [2], []]
+
+
+def test_markup_in_titles_and_genres_is_escaped_in_the_figure(taste_map):
+    points = taste_map.points.assign(title="<a>x</a>", genres="<i>g</i>")
+    points["genre"] = np.where(points["x"] > 0, "<i>g</i>", "Other")
+    drawn = taste_map_figure(replace(taste_map, points=points))
+    texts = [note.text for note in drawn.layout.annotations]
+    texts += [text for trace in drawn.data for text in (trace.name, *trace.hovertext)]
+    assert "&lt;a&gt;x&lt;/a&gt;" in texts
+    assert not any("<a>" in text or "<i>" in text for text in texts)
