@@ -65,12 +65,11 @@ def gaps_to_leader(ranked: list[Standing], names: dict[int, str], measure: str) 
             "mode": "markers",
             "marker": {"color": colours[standing.run_id], "size": 12},
             "error_x": {
-                "array": [standing.high - standing.behind],
-                "arrayminus": [standing.behind - standing.low],
+                "array": [standing.margin],
                 "color": colours[standing.run_id],
                 "visible": place > 0,
             },
-            "hovertext": f"{standing.behind:.4f} behind ({standing.low:.4f} to {standing.high:.4f})",
+            "hovertext": f"Behind by {standing.behind:.4f} ± {standing.margin:.4f}",
             "hoverinfo": "text",
         }
         for place, standing in enumerate(ranked)

@@ -8,7 +8,7 @@ import numpy as np
 from mfcore.arrays import Array
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.errors import UserError
-from mfcore.evaluation.bootstrap import LEVEL, interval, resampled_sums
+from mfcore.evaluation.bootstrap import LEVEL, resampled_sums
 from mfcore.fitting.judges import ListJudge
 from mfcore.fitting.model import Model
 
@@ -44,16 +44,15 @@ class Standing:
     run_id: int
     score: float
     behind: float
-    low: float  # the interval of `behind`
-    high: float
+    margin: float  # how far behind it could be by luck alone
 
     @property
     def is_real(self) -> bool:
-        return self.low > 0
+        return self.behind > self.margin
 
 
 def standings(tallies: dict[int, Tally], kind: Kind) -> list[Standing]:
-    """The best run first. The intervals widen with their number, so that all hold together."""
+    """The best run first."""
     counts = next(iter(tallies.values())).counts
     if len(counts) < FEWEST_USERS:
         raise UserError(
@@ -65,25 +64,31 @@ def standings(tallies: dict[int, Tally], kind: Kind) -> list[Standing]:
     means = sums[:, :-1] / sums[:, -1:]
     losses = -means if kind is Kind.COUNTS else np.sqrt(means)
     order = np.argsort(losses[0], kind="stable")
-    behind = losses - losses[:, order[:1]]
-    level = 1 - (1 - LEVEL) / (len(tallies) - 1)
+    behind = losses[0] - losses[0, order[0]]
+    margins = _margins(losses[1:] - losses[0])[order[0]]
     run_ids = list(tallies)
     return [
-        Standing(
-            run_ids[place],
-            abs(float(losses[0, place])),
-            float(behind[0, place]),
-            *interval(behind[1:, place], level),
-        )
-        for place in order
+        Standing(run_ids[at], abs(float(losses[0, at])), float(behind[at]), float(margins[at]))
+        for at in order
     ]
+
+
+def _margins(luck: Array) -> Array:
+    """From draws × runs to runs × runs: how large each pair's difference can be by luck.
+
+    The margins hold for all pairs at once, since the best of many runs is often just the luckiest.
+    """
+    differences = luck[:, :, None] - luck[:, None, :]
+    spreads = differences.std(axis=0)
+    luckiest = np.abs(differences / np.where(spreads > 0, spreads, np.inf)).max(axis=(1, 2))
+    return np.asarray(np.quantile(luckiest, LEVEL) * spreads)
 
 
 def conclusion(ranked: list[Standing], names: dict[int, str]) -> str:
     leader, *others = ranked
     best = names[leader.run_id]
     close = [names[other.run_id] for other in others if not other.is_real]
-    if not any(other.behind or other.high for other in others):
+    if not any(other.behind or other.margin for other in others):
         return "These runs score exactly the same."
     if len(others) == 1:
         other = others[0]

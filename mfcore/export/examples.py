@@ -10,7 +10,7 @@ from mfcore.fitting.model import Model
 from mfcore.recommend.reasons import item_names
 
 _CANDIDATES = 1_000
-_LENGTH = 5
+_LENGTH = 8
 
 
 class Example(NamedTuple):
@@ -49,16 +49,11 @@ def _example(model: Model, row: int) -> Example:
     titles = item_names(ratings, own.item_rows[best])
     user = ratings.users.ids[row]
     picks = model.recommend(user, _LENGTH)
+    picked = item_names(ratings, ratings.items.rows(picks["item"]))
     return Example(
         user,
         int((model.known or ratings).per_user[row]),
         list(zip(titles, as_written(own.values[best]), strict=True)),
-        list(
-            zip(
-                item_names(ratings, ratings.items.rows(picks["item"])),
-                picks["predicted"],
-                strict=True,
-            )
-        ),
+        list(zip(picked, picks["predicted"], strict=True)),
         picks.attrs["note"],
     )

@@ -38,9 +38,15 @@ _LISTS = (
     "Its predictions alone, sorted",
     "The same list for everyone",
 )
-_AXIS = {"gridcolor": "#e8ebef", "zerolinecolor": "#e8ebef", "title": {"standoff": 10}}
+_FONT = '-apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+_AXIS = {
+    "gridcolor": "#e8ebef",
+    "zerolinecolor": "#e8ebef",
+    "title": {"standoff": 10, "font": {"size": 12}},
+    "ticklabelstandoff": 4,
+}
 _ON_PAPER = {
-    "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#39424e"},
+    "font": {"family": _FONT, "size": 12, "color": "#39424e"},
     "xaxis": _AXIS | {"showgrid": False},
     "yaxis": _AXIS,
 }
@@ -66,6 +72,7 @@ def report_html(
     return TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         run=run,
+        font=_FONT,
         today=date.today(),
         has_stars=has_stars,
         unit=rating_unit(dataset.scale),
@@ -118,7 +125,7 @@ def _error_bars(scores: Scores) -> list[Bar]:
         Bar("This model", "Learns each person's taste", (scores.mae, scores.rmse)),
         Bar(
             "Biases only",
-            "Knows generous users and well-liked items",
+            "Knows what is well liked, but no tastes",
             (scores.biases_mae, scores.biases_rmse),
         ),
         Bar(

@@ -9,6 +9,7 @@ from mfcore.export.snippet import needed_files, snippet
 from mfcore.export.tables import SHEET_ROWS
 from mfcore.jobs.context import Lane
 from mfcore.jobs.exporting import export_bundle, export_pairs, export_picks, export_report
+from mfcore.jobs.loading import Source
 from mfcore.recommend.recommender import order_names
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
@@ -85,25 +86,28 @@ def _show_picks(dataset: Dataset, run: Run) -> None:
 def _show_pairs(run: Run) -> None:
     if studio.store().database.read_only:
         st.write("A list can't be uploaded while the store is read-only.")
-        return
-    upload = st.session_state.get(_UPLOAD)
+    elif _UPLOAD in st.session_state:
+        _show_predictions(run, st.session_state[_UPLOAD])
+    else:
+        st.write("Upload a file in which each row has a user's id and an item's id or title.")
+        for source in uploads.take("Pairs", "pairs-upload", label_visibility="collapsed"):
+            st.session_state[_UPLOAD] = source
+            st.rerun()
+
+
+def _show_predictions(run: Run, upload: Source) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if upload:
-            st.markdown(f":material/draft: {plain(upload.name)}")
-            st.button("Use another list", type="tertiary", on_click=_drop_upload)
-        else:
-            st.markdown("Each row needs a user's id and an item's id or title.", width="stretch")
         suffix = _pick_format("pairs format")
-    for source in [] if upload else uploads.take("A list of users and items", "pairs"):
-        st.session_state[_UPLOAD] = source
-        st.rerun()
-    if upload:
-        options = {"upload": [upload.name, upload.path]}
-        export = Export(run, "predictions", suffix, export_pairs, options)
-        if export.job() is None:
-            export.start()
         st.space("stretch")
-        offer(export)
+        st.button("Use another list", icon=":material/upload:", on_click=_drop_upload)
+    st.markdown(f":material/draft: {plain(upload.name)}")
+    export = Export(
+        run, "predictions", suffix, export_pairs, {"upload": [upload.name, upload.path]}
+    )
+    if export.job() is None:
+        export.start()
+    st.space("stretch")
+    offer(export)
 
 
 def _drop_upload() -> None:
@@ -122,5 +126,7 @@ def _show_snippet(dataset: Dataset, run: Run) -> None:
     text = "With MF Studio installed, these lines train this very model again."
     if files := needed_files(dataset):
         text += f" Run them in the folder that holds {', '.join(files)}."
+    if dataset.origin.get("keywords", {}).get("beside"):
+        text += " The titles, users or test files that came with it must be there too."
     st.caption(plain(text))
     st.code(snippet(dataset, run), language="python")
