@@ -118,7 +118,7 @@ class Model:
         """A network of standard layers that takes ids as text and predicts as this model does."""
         from mfcore.model.network import export_network  # noqa: PLC0415 - TensorFlow is slow to load
 
-        return export_network(self.factors, self.ratings)
+        return export_network(self.factors, self.ratings, predicted_scale(self.ratings))
 
     def _rows(self, users: Any, items: Any) -> tuple[Rows, Rows]:
         user_rows, item_rows = self.ratings.users.rows(users), self.ratings.items.rows(items)

@@ -27,7 +27,8 @@ def warm_lane(lane: Lane) -> None:
     """What a worker does before its first job, if none is waiting."""
     if lane is Lane.TRAINING:
         _tiny_fit("keras")
-    import_module("mfcore.jobs.tuning" if lane is Lane.TRAINING else "mfcore.jobs.loading")
+    for tasks in ("tuning",) if lane is Lane.TRAINING else ("loading", "exporting"):
+        import_module(f"mfcore.jobs.{tasks}")
 
 
 def _tiny_fit(method: str) -> None:

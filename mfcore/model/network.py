@@ -12,7 +12,7 @@ import numpy as np
 from keras import layers
 
 from mfcore.arrays import Array
-from mfcore.data.ratings import Ratings
+from mfcore.data.ratings import Ratings, Scale
 from mfcore.model.factors import Factors
 
 
@@ -42,7 +42,7 @@ def predicted_offset(
     )
 
 
-def export_network(factors: Factors, ratings: Ratings) -> keras.Model:
+def export_network(factors: Factors, ratings: Ratings, scale: Scale) -> keras.Model:
     """Takes `user` and `item` ids as text, and gives ratings within the scale."""
     inputs, rows = [], []
     for side, vocabulary in (("user", ratings.users), ("item", ratings.items)):
@@ -55,7 +55,7 @@ def export_network(factors: Factors, ratings: Ratings) -> keras.Model:
     tables = {name: np.insert(getattr(factors, name), 0, 0, axis=0) for name in Factors._fields[1:]}
     offset = predicted_offset(rows[0], rows[1], tables)
     with_mean = layers.Rescaling(1.0, offset=float(factors.mean), name="mean")(offset)
-    within_scale = keras.ops.clip(keras.ops.squeeze(with_mean, axis=1), *map(float, ratings.scale))
+    within_scale = keras.ops.clip(keras.ops.squeeze(with_mean, axis=1), *map(float, scale))
     return keras.Model(inputs, within_scale, name="matrix_factorization")
 
 

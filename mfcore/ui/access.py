@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 SHARE_VARIABLE = "MF_STUDIO_SHARE"
-_FILE_ROUTES = ("/_stcore/upload_file", "/media/")
+_FILE_ROUTES = ("/_stcore/upload_file", "/media/", "/exports/")
 
 
 class Role(Enum):

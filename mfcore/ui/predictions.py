@@ -134,9 +134,10 @@ def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
         alt=f"Predictions for user {subject.user}",
     )
     if can_edit():
+        # Not a callable: Streamlit drops such a file whenever a progress bar ticks anywhere.
         st.download_button(
             "Download as CSV",
-            lambda: csv_bytes(table.assign(user=subject.user)[["user", *table.columns]]),
+            csv_bytes(table.assign(user=subject.user)[["user", *table.columns]]),
             f"{name}.csv",
             "text/csv",
             icon=":material/download:",

@@ -14,6 +14,7 @@ from starlette.middleware import Middleware
 
 from mfcore.errors import UserError
 from mfcore.ui import access, address, selection, settings, studio
+from mfcore.ui.take_away import downloads
 from mfcore.ui.text import plain
 
 
@@ -21,6 +22,7 @@ def server_options() -> dict[str, Any]:
     return {
         "lifespan": _lifespan,
         "middleware": [Middleware(access.Gate)],
+        "routes": [downloads.ROUTE],
         "on_script_error": _show_error,
     }
 

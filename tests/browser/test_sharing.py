@@ -31,6 +31,7 @@ DOORS = [
     ("GET", "/_stcore/stream", WEBSOCKET),
     ("PUT", "/_stcore/upload_file/a/b", {}),
     ("GET", "/media/file.csv", {}),
+    ("GET", "/exports/00.csv/picks.csv", {}),
 ]
 
 
@@ -141,5 +142,5 @@ def test_the_full_link_can_download_and_visitors_do_not_mix(browser, page, share
     with page.expect_download() as download:
         page.get_by_role("tabpanel").get_by_role("button", name="Download as CSV").click()
 
-    assert download.value.path().read_text().splitlines()[1].startswith("3,")
+    assert download.value.path().read_text().splitlines()[1].startswith('"3",')
     other.context.close()
