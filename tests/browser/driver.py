@@ -88,6 +88,13 @@ class Server:
         self.stop()
 
 
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def wait_until(condition, seconds=PATIENCE_MS / 1000):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

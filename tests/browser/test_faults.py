@@ -5,21 +5,13 @@ import shutil
 import stat
 import sys
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from mfcore.store.database import MIGRATIONS
 from mfcore.store.jobs import State
-from tests.browser.driver import PAGES, add_finished_run, button, go_to, visit, wait_until
+from tests.browser.driver import PAGES, add_finished_run, button, go_to, is_gone, visit, wait_until
 from tests.samples import small_ratings
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("ending", ["Ctrl-C", "kill"])
