@@ -11,7 +11,7 @@ from mfcore.data.ratings import Ratings, as_written
 from mfcore.evaluation.baselines import fit_baselines
 from mfcore.evaluation.bootstrap import interval, resampled_sums
 from mfcore.fitting.model import Model
-from mfcore.fitting.ranges import likely_range
+from mfcore.fitting.ranges import likely_range, thinned
 from mfcore.recommend.reasons import item_names
 
 MODEL, BIASES, AVERAGE = "This model", "Biases only", "Guess the average"
@@ -120,9 +120,8 @@ class Misses:
 
     def ranges(self) -> pd.DataFrame:
         """For each promised level, the share of ratings that its ranges held, and their width."""
-        model, stride = self._model, -(-len(self._held_out) // _RANGE_SAMPLE)
-        users, items, actual = (column[::stride].copy() for column in self._held_out.pairs)
-        rows = []
+        model, rows = self._model, []
+        users, items, actual = thinned(self._held_out.pairs, _RANGE_SAMPLE)
         for level in RANGE_LEVELS if model.spread else ():
             low, high = likely_range(
                 model.spread, model.factors, model.ratings, users, items, level

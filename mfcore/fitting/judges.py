@@ -7,6 +7,7 @@ import numpy as np
 
 from mfcore.arrays import Rows
 from mfcore.data.ratings import Kind, Pairs, Ratings
+from mfcore.fitting.ranges import thinned
 from mfcore.methods.grouped import histories_of
 from mfcore.model.factors import Factors
 from mfcore.recommend.hits import LIST_LENGTH, Wanted, liked_share
@@ -59,8 +60,7 @@ class Judge:
         self._lists = None
         if self._is_counts and validation is not None:
             self._lists = ListJudge(ratings, validation)
-        stride = -(-len(ratings) // TRAIN_SAMPLE)
-        self._train = Pairs(*(np.ascontiguousarray(column[::stride]) for column in ratings.pairs))
+        self._train = thinned(ratings.pairs, TRAIN_SAMPLE)
 
     def score(self, factors: Factors, number: int, seconds: float) -> Epoch:
         if self._is_counts:

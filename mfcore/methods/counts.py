@@ -5,6 +5,7 @@ mean, bias or learning rate. `mfcore.methods.picking` has the objective and the 
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mfcore.data.ratings import Ratings, Scale
 from mfcore.methods.picking import Picks, Strengths, half_step, starting_items
@@ -18,6 +19,11 @@ _PENALTY_SHARE = 0.55
 
 
 def train(task: Task) -> None:
+    with threadpool_limits(1, "blas"):  # its idle threads would spin on the cores that ours need
+        _alternate(task)
+
+
+def _alternate(task: Task) -> None:
     ratings, config = task.ratings, task.config
     picks, strengths = Picks.of(ratings), strengths_for(ratings, config)
     no_biases = [np.zeros(len(side), dtype=np.float32) for side in (ratings.users, ratings.items)]

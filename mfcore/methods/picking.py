@@ -15,15 +15,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcore.arrays import Array, Floats, Rows
-from mfcore.compiled import in_slices, kernel
+from mfcore.compiled import kernel
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.methods.grouped import Grouped
+from mfcore.methods.shares import in_shares
 
 # A value one standard deviation above the usual counts as this much more than one pick.
 INTEREST_PER_DEVIATION = 0.25
 LEAST_INTEREST = 0.05
 TRAINING_STEPS = 3
-_ENTRIES_PER_SLICE = 20_000
 
 
 class Strengths(NamedTuple):
@@ -81,12 +81,10 @@ def half_step(picks: Grouped, fixed: Floats, strengths: Strengths) -> Floats:
     whitened = fixed @ whitener.T
     solved = np.zeros((len(picks.starts) - 1, fixed.shape[1]), dtype=np.float32)
 
-    def solve(rows: slice) -> None:
-        some = picks._replace(starts=picks.starts[rows.start : rows.stop + 1])
+    def solve(rows: slice, some: Grouped) -> None:
         solve_rows(*some, whitened, strengths.confidence, TRAINING_STEPS, solved[rows])
 
-    slices = 1 + len(picks.values) // _ENTRIES_PER_SLICE
-    in_slices(solve, len(solved), -(-len(solved) // slices))
+    in_shares(solve, picks)
     return solved @ whitener
 
 

@@ -154,7 +154,7 @@ def _show_lists(card: ReportCard, dataset: Dataset) -> None:
     picks = lists.iloc[0]
     st.markdown(_certainty(picks["lead_low"], picks["lead_high"], "the most popular items"))
     table = pd.DataFrame(
-        {"Measure": [with_detail(f"**{plain(label)}**", text) for label, text in MEASURES.values()]}
+        {"Measure": [with_detail(f"**{label}**", text) for label, text in MEASURES.values()]}
         | {row["name"]: [_score(row, name) for name in MEASURES] for _, row in lists.iterrows()}
     )
     table[picks["name"]] = table[picks["name"]].str.replace(r"^(\S+)", r"**\1**", regex=True)

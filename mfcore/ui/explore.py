@@ -16,7 +16,7 @@ from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 from mfcore.store.runs import Run
 from mfcore.ui import studio
 from mfcore.ui.text import plain
-from mfcore.ui.waiting import ranked_model
+from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import pick_user, show_chart
 
 _MARKED_LIKES = 40
@@ -30,6 +30,7 @@ def show(run: Run) -> None:
 
 @st.fragment
 def _show_views(run: Run, model: Model) -> None:
+    require_unchanged(run)
     on_map, dimensions = st.tabs(["Map", "Taste dimensions"], key="explore view", on_change="rerun")
     if on_map.open:
         with on_map:

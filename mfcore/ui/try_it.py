@@ -11,7 +11,7 @@ from mfcore.recommend.reasons import item_names
 from mfcore.store.runs import Run
 from mfcore.ui import picks, studio
 from mfcore.ui.text import plain
-from mfcore.ui.waiting import ranked_model
+from mfcore.ui.waiting import ranked_model, require_unchanged
 
 _SHOWN = 8
 _OFFERED = 10 * _SHOWN
@@ -39,6 +39,7 @@ def star_value(ratings: Ratings, stars: int) -> float:
 
 @st.fragment
 def _show_both_sides(run: Run, model: Model) -> None:
+    require_unchanged(run)
     left, right = st.columns([2, 3], gap="large")
     with left:
         _show_questions(run, model)

@@ -13,6 +13,7 @@ from mfcore.data.ratings import Kind, Ratings
 from mfcore.data.splits import Split
 from mfcore.jobs.lists import report_card_file
 from mfcore.model.config import Config
+from mfcore.recommend.hits import liked_share
 from mfcore.store.home import Store
 from tests.browser.driver import (
     Server,
@@ -31,10 +32,10 @@ AWKWARD = ["![x](http://127.0.0.1:9/x)", "<b>x</b>", "=1+1"]
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    """The demo with titles, the three most rated of them awkward; without; and as counts."""
+    """The demo with titles, the three most liked of them awkward; without; and as counts."""
     demo, store = generate_demo(), Store(tmp_path_factory.mktemp("lists") / "home")
     table = demo.item_table.copy()
-    table.loc[np.argsort(-demo.per_item)[:3], "title"] = AWKWARD
+    table.loc[np.argsort(-liked_share(demo))[:3], "title"] = AWKWARD
     for name, ratings in {
         "titled": replace(demo, item_table=table),
         "bare": replace(demo, item_table=None),
@@ -236,5 +237,4 @@ def test_a_run_deleted_in_another_tab_leaves_a_message(page, url, store):
     visit(page, f"{url}/try_it?run={run_id}")
     store.runs.remove(run_id)
     give_stars(page, 0, 5)
-    go_to(page, "Explore")
     expect(page.get_by_text("There is no model for this data yet")).to_be_visible()
