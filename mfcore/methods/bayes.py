@@ -31,13 +31,14 @@ from mfcore.methods.shares import in_shares
 from mfcore.methods.task import Snapshot, Task, Uncertainty
 from mfcore.model.factors import Factors
 
-_OVERSHOOT = 0.8
+_OVERSHOOT = 0.85
 _PLAIN_SWEEPS = 3  # far from the posterior, overshooting only slows the approach
 _START_SPREAD = 0.1
-# ν is a constant for each side plus a share of the row's ratings. That share caps the weights,
-# or someone who gives everything the same rating would outvote everyone else.
-_STEADINESS = {"user": 10.0, "item": 30.0}
+# A large ν holds a weight near 1. It has to be large for a busy row, or someone who gives
+# everything a 10 would outvote the rest; and for a row of few ratings, or on a lopsided scale
+# predictions would drift from the mean to the most common rating.
 _STEADINESS_PER_RATING = 0.3
+_STEADINESS_OF_FEW = 2000.0
 _LEAST_NOISE = 0.01  # a variance; it keeps float32 sound on ratings without any noise
 
 
@@ -61,10 +62,10 @@ class _Chain:
         )
 
         def start(side: int) -> _Side:
-            random, described = self._random(0, side), attributes(tables[side])
-            known = features(grouped[side], grouped[1 - side], described, random)
+            described = attributes(tables[side])
+            known = features(grouped[side], grouped[1 - side], described, self._random(0, side))
             name = ("user", "item")[side]
-            return _Side(name, grouped[side], known, bool(described), task.config.k, random)
+            return _Side(name, grouped[side], known, bool(described), task.config.k)
 
         self._users, self._items = self._sides = in_parallel(start, 2)
         self._level = 1.0  # τ
@@ -115,7 +116,6 @@ class _Side:
         known: Floats,
         is_described: bool,
         k: int,
-        random: np.random.Generator,
     ) -> None:
         self._name, self._ratings, self._features = name, ratings, known
         self.counts = ratings.sizes
@@ -123,7 +123,8 @@ class _Side:
         self._is_described = is_described
         rows, self._size = len(self.counts), k + 1
         self.table = padded_table(rows, k + 2)
-        self.table[:, :k] = _START_SPREAD * random.standard_normal((rows, k), dtype=np.float32)
+        start = known[:, 1 : k + 1]  # tastes tend to follow who rated what
+        self.table[:, : start.shape[1]] = _START_SPREAD * start
         self.table[:, self._size] = 1
         self.means, self.average = np.zeros((2, rows, self._size), dtype=np.float32)
         self.noise, self.doubt = np.zeros((2, rows), dtype=np.float32)
@@ -159,7 +160,7 @@ class _Side:
             table, known, counts = self.table[rows], self._features[rows], self.counts[rows]
             means, misses = draw_rows(table, ratings, given, known @ pull_weights, own_random)
             misses = misses + _LEAST_NOISE * counts
-            steadiness = _STEADINESS[self._name] + _STEADINESS_PER_RATING * counts
+            steadiness = _STEADINESS_PER_RATING * counts + _STEADINESS_OF_FEW / (counts + 1)
             weights = own_random.gamma((steadiness + counts) / 2, 2 / (steadiness + level * misses))
             table[:, size], self.means[rows] = np.sqrt(weights), means
             # How far the row's own uncertainty moves a typical prediction, squared.

@@ -16,7 +16,7 @@ from mfcore.methods.shares import in_shares
 from mfcore.model.memory import direction_count
 
 _POWER_STEPS = 2
-_OWN_DAMPING, _OTHER_DAMPING = 0.4, 0.25  # powers of the counts, or the busiest rows dominate
+_OWN_DAMPING, _OTHER_DAMPING = 1 / 3, 0.25  # powers of the counts, or the busiest rows dominate
 _NEARNESS_DIRECTIONS = 32
 _IMPUTING_SHRINKAGE = 10.0
 
@@ -24,13 +24,13 @@ _IMPUTING_SHRINKAGE = 10.0
 def features(
     own: Grouped, other: Grouped, attributes: list[Floats], random: np.random.Generator
 ) -> Floats:
-    """One row for each of `own`. The first column is all ones; the rest are standardized."""
+    """One row for each of `own`. Ones come first, then the strongest directions."""
     counts = own.sizes
     rated = counts > 0
     places = _places(own, other, random)
     activity = np.log(np.maximum(counts, 1), dtype=np.float32)[:, None]
     steps = soft_steps(np.where(rated, counts, np.nan))
-    blocks = [activity, steps, places, _nearness(places, rated, random), *attributes]
+    blocks = [places, activity, steps, _nearness(places, rated, random), *attributes]
     table = np.hstack([np.ones_like(activity), *blocks])
     ends = 1 + np.cumsum([block.shape[1] for block in blocks])
     del blocks, places  # they are as large as the table

@@ -1,7 +1,7 @@
 """The prior of one side's rows, itself sampled: a Bayesian regression on their features.
 
     row ~ N(features · B, Λ⁻¹)      B's row for feature f ~ N(0, (α_f Λ)⁻¹)
-    Λ ~ Wishart(I, its size)        α_f ~ Gamma(1, 0.001), which turns useless features off
+    Λ ~ Wishart(I, its size)        α_f ~ Gamma(1, 10⁻⁴), which turns useless features off
 
 Λ is the regularization that nobody has to choose.
 """
@@ -14,7 +14,7 @@ from scipy.linalg import solve_triangular
 from mfcore.arrays import Array
 
 _FIRST_SHRINKAGE = 100.0
-_SHRINKAGE_RATE = 0.001
+_SHRINKAGE_RATE = 0.0001
 
 
 class Moments(NamedTuple):

@@ -1,4 +1,23 @@
-"""Stochastic gradient descent, one rating at a time."""
+"""Stochastic gradient descent, one rating at a time.
+
+Prediction, on standardized ratings: r̂ = b_u + b_i + P[u] · Q[i].
+
+Objective, with n the number of ratings of a row; it is the Keras method's:
+
+    Σ (r − r̂)² + λ Σ (n + n₀) |P or Q row|² + s Σ b²
+
+Each rating carries 1/n of the penalties of its two rows. With e = r − r̂ its update is
+
+    P[u] += η (e Q[i] − λ (1 + n₀ / n) P[u])        b_u += (e − s b_u / n) / (n + s)
+
+and likewise for the item. A bias so gets most of the way to its best value in one epoch. The
+step η is the learning rate for a row of 100 ratings in the first epoch. It is smaller for busier
+rows, which get more steps, and it falls with the distance already covered.
+
+The plain recipe has one constant step for all rows, and n₀ = 0.
+"""
+
+from functools import partial
 
 import numpy as np
 
@@ -8,102 +27,115 @@ from mfcore.lanes import LANES, load, padded_table, repeated, store, total
 from mfcore.methods.blocks import Blocks, Seating
 from mfcore.methods.task import Snapshot, Task
 from mfcore.model.biases import BIAS_SHRINKAGE
+from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 
-BIAS, BIAS_STEP, BIAS_KEEP, STEP = range(4)
-X = dict(init=0.05, bs=0.5, b0=0.0, pw=0.0, decay=0.0, l0=0.0, n0=0, ema=0, shr=BIAS_SHRINKAGE)
+RARE_ROW_RATINGS = 100.0  # n₀
+_USUAL_RATINGS, _STEP_SMOOTHING = 100, 30
+_HALVING_DISTANCE = 0.5  # learning rate × epochs
+# The start is noise around a direction that all rows share, which the strongest taste grows from.
+_START_SHARED, _START_NOISE = 0.33, 0.25
+_BIAS, _BIAS_STEP, _BIAS_KEEP, _STEP, _SHRINK = range(5)
 
 
 def train(task: Task) -> None:
-    config = task.config
-    random = np.random.default_rng(config.seed)
+    random = np.random.default_rng(task.config.seed)
     blocks = Blocks(task.ratings, task.targets, random)
     users = _Side("user", task, blocks.users, task.ratings.per_user, random)
     items = _Side("item", task, blocks.items, task.ratings.per_item, random)
+
+    def descend(diagonal: list[Array], rate: np.float32, block: int) -> None:
+        _descend(diagonal[block], users.tastes, users.extras, items.tastes, items.extras, rate)
+
     for epoch in task.epochs:
-        rate = np.float32(config.learning_rate / (1 + X["decay"] * (epoch - 1)))
+        rate = np.float32(_learning_rate(task.config, epoch))
         for shift in range(blocks.size):
-            diagonal = blocks.diagonal(shift)
-            in_parallel(
-                lambda part: descend(
-                    diagonal[part],
-                    users.tastes,
-                    users.extras,
-                    items.tastes,
-                    items.extras,
-                    rate,
-                    np.float32(config.regularization),
-                ),
-                len(diagonal),
-            )
-        (ub, uf), (ib, itf) = users.learned(), items.learned()
-        if not task.report(
-            Snapshot(Factors(0.0, ub, ib, uf, itf), lambda: users.state() | items.state())
-        ):
+            in_parallel(partial(descend, blocks.diagonal(shift), rate), blocks.size)
+        tables = users.learned() | items.learned()
+        if not task.report(Snapshot(Factors(0.0, **tables), tables.copy)):
             return
 
 
+def _learning_rate(config: Config, epoch: int) -> float:
+    if config.recipe == "plain":
+        return config.learning_rate
+    covered = config.learning_rate * (epoch - 1) / _HALVING_DISTANCE
+    return config.learning_rate / (1 + covered**2)
+
+
 class _Side:
+    """The users' or the items' tables, in the order of their seats."""
+
     def __init__(
         self, name: str, task: Task, seating: Seating, counts: Array, random: np.random.Generator
     ) -> None:
-        config = task.config
-        self._name, self._k, self._seats = name, config.k, seating.seats
+        k = task.config.k
+        self._name, self._k, self._seats = name, k, seating.seats
         counts = counts[seating.rows]
-        self.tastes = padded_table(len(counts), config.k)
-        self.extras = np.zeros((len(counts), 4), dtype=np.float32)
-        if config.biases:
-            step = X["bs"] / (counts + X["shr"]) + X["b0"]
-            self.extras[:, BIAS_STEP] = step
-            self.extras[:, BIAS_KEEP] = 1 - step * X["shr"] / np.maximum(counts, 1)
-        self.extras[:, STEP] = ((np.maximum(counts, 1) + X["n0"]) / (100 + X["n0"])) ** -X["pw"]
+        self.tastes = padded_table(len(counts), k)
+        self.extras = _extras(task.config, np.maximum(counts, 1).astype(np.float32))
         if task.state:
-            self.tastes[:, : config.k] = task.state[f"{name}_factors"][seating.rows]
-            self.extras[:, BIAS] = task.state[f"{name}_bias"][seating.rows]
+            self.tastes[:, :k] = task.state[f"{name}_factors"][seating.rows]
+            self.extras[:, _BIAS] = task.state[f"{name}_bias"][seating.rows]
         else:
-            start = random.random((len(counts), config.k), dtype=np.float32) - np.float32(0.5)
-            self.tastes[:, : config.k] = start * np.float32(X["init"] * 12**0.5)
+            width = _START_NOISE / k**0.25
+            start = random.random((len(counts), k), dtype=np.float32)
+            start *= width
+            np.add(start, _START_SHARED / k**0.5 - width / 2, out=self.tastes[:, :k])
             self.tastes[counts == 0] = 0
 
-    def learned(self) -> tuple[Floats, Floats]:
-        return self.extras[self._seats, BIAS], self.tastes[self._seats, : self._k]
+    def learned(self) -> NamedArrays:
+        factors = self.tastes.take(self._seats, axis=0)[:, : self._k]
+        return {
+            f"{self._name}_bias": self.extras[:, _BIAS].take(self._seats),
+            f"{self._name}_factors": np.ascontiguousarray(factors),
+        }
 
-    def state(self) -> NamedArrays:
-        bias, factors = self.learned()
-        return {f"{self._name}_bias": bias, f"{self._name}_factors": factors}
+
+def _extras(config: Config, counts: Floats) -> Floats:
+    """Each row's bias, next to the constants of its updates: one look-up fetches them all."""
+    extras = np.zeros((len(counts), 5), dtype=np.float32)
+    if config.biases:
+        extras[:, _BIAS_STEP] = 1 / (counts + BIAS_SHRINKAGE)
+        extras[:, _BIAS_KEEP] = 1 - extras[:, _BIAS_STEP] * BIAS_SHRINKAGE / counts
+    if config.recipe == "plain":
+        extras[:, _STEP], extras[:, _SHRINK] = 1, config.regularization
+    else:
+        steps = np.sqrt((_USUAL_RATINGS + _STEP_SMOOTHING) / (counts + _STEP_SMOOTHING))
+        extras[:, _STEP] = steps
+        extras[:, _SHRINK] = steps * config.regularization * (1 + RARE_ROW_RATINGS / counts)
+    return extras
 
 
 @kernel
-def descend(
+def _descend(
     entries: Array,
     user_tastes: Floats,
     user_extras: Floats,
     item_tastes: Floats,
     item_extras: Floats,
     rate: np.float32,
-    penalty: np.float32,
 ) -> None:
     width = user_tastes.shape[1]
-    one = np.float32(1)
+    zero, one = np.float32(0), np.float32(1)
     for entry in entries:
         user, item = entry.user, entry.item
         products = load(user_tastes, user, 0) * load(item_tastes, item, 0)
         for column in range(LANES, width, LANES):
             products += load(user_tastes, user, column) * load(item_tastes, item, column)
-        user_bias, item_bias = user_extras[user, BIAS], item_extras[item, BIAS]
+        user_bias, item_bias = user_extras[user, _BIAS], item_extras[item, _BIAS]
         error = entry.target - user_bias - item_bias - total(products)
-        user_extras[user, BIAS] = (
-            user_extras[user, BIAS_KEEP] * user_bias + user_extras[user, BIAS_STEP] * error
+        user_extras[user, _BIAS] = (
+            user_extras[user, _BIAS_KEEP] * user_bias + user_extras[user, _BIAS_STEP] * error
         )
-        item_extras[item, BIAS] = (
-            item_extras[item, BIAS_KEEP] * item_bias + item_extras[item, BIAS_STEP] * error
+        item_extras[item, _BIAS] = (
+            item_extras[item, _BIAS_KEEP] * item_bias + item_extras[item, _BIAS_STEP] * error
         )
-        user_step, item_step = rate * user_extras[user, STEP], rate * item_extras[item, STEP]
-        user_keep, item_keep = (
-            repeated(one - user_step * penalty),
-            repeated(one - item_step * penalty),
-        )
-        user_pull, item_pull = repeated(user_step * error), repeated(item_step * error)
+        # A strong penalty may take a row to zero, but not beyond.
+        user_keep = repeated(max(one - rate * user_extras[user, _SHRINK], zero))
+        item_keep = repeated(max(one - rate * item_extras[item, _SHRINK], zero))
+        user_pull = repeated(rate * user_extras[user, _STEP] * error)
+        item_pull = repeated(rate * item_extras[item, _STEP] * error)
         for column in range(0, width, LANES):
             p, q = load(user_tastes, user, column), load(item_tastes, item, column)
             store(user_tastes, user, column, user_keep * p + user_pull * q)

@@ -72,14 +72,14 @@ NUMBERS = {
         "ratings; too much gives everyone the same list.",
         limits=(0, 1000),
         steps=(0.0, 0.001, 0.002, 0.005, *_decades(-2, 0, (1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9))),
-        search=(0.01, 0.5),
+        search=(0.005, 0.3),
     ),
     "learning_rate": Number(
         "Learning rate",
         "The size of each learning step. Too small is slow; too large overshoots.",
         limits=(1e-9, 1_000_000),
         steps=_decades(-4, 1, (1, 1.5, 2, 3, 4, 5, 7)),
-        search=(0.002, 0.1),
+        search=(0.002, 0.3),
     ),
     "batch_size": Number(
         "Batch size",

@@ -31,7 +31,7 @@ METHODS = {
         "Instant",
         "One rating at a time, compiled. Quick enough to follow the sliders.",
         "mfcore.methods.sgd",
-        {"k": 32, "epochs": 20, "regularization": 0.08, "learning_rate": 0.02, "biases": True},
+        {"k": 32, "epochs": 25, "regularization": 0.04, "learning_rate": 0.1, "biases": True},
     ),
     "bayes": Method(
         "Most accurate",
