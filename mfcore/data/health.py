@@ -3,8 +3,10 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+import numpy as np
+
 from mfcore.data.profile import Profile
-from mfcore.data.ratings import Kind
+from mfcore.data.ratings import Kind, Ratings
 
 _FEW_RATINGS = 1_000
 _FEW_EACH = 3
@@ -34,6 +36,14 @@ def check_health(profile: Profile, kind: Kind) -> list[Finding]:
         )
         found.append(Finding(Level.FINE, text))
     return sorted(found, key=lambda finding: -finding.level.value)
+
+
+def why_hopeless(ratings: Ratings) -> list[str]:
+    """For ratings as they were read, in which every id is in use. Quick where all is well."""
+    if len(ratings) > max(len(ratings.users), len(ratings.items)) and np.ptp(ratings.values):
+        return []
+    findings = check_health(Profile.of(ratings), ratings.kind)
+    return [text for level, text in findings if level is Level.HOPELESS]
 
 
 def _overlap(profile: Profile, noun: str) -> Finding | None:

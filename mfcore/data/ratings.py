@@ -93,12 +93,12 @@ class Ratings:
     @cached_property
     def per_user(self) -> Array:
         """How many ratings each user row has."""
-        return np.bincount(self.user_rows, minlength=len(self.users))
+        return count_rows(self.user_rows, len(self.users))
 
     @cached_property
     def per_item(self) -> Array:
         """How many ratings each item row has."""
-        return np.bincount(self.item_rows, minlength=len(self.items))
+        return count_rows(self.item_rows, len(self.items))
 
     @property
     def user_count(self) -> int:
@@ -136,6 +136,14 @@ class Ratings:
             self.items.rows(other.items.ids)[other.item_rows],
             other.values,
         )
+
+
+def count_rows(rows: Rows, size: int) -> Array:
+    """How often each of `size` rows occurs. In pieces, since bincount copies what it is given."""
+    counts, step = np.zeros(size, np.int64), max(2**18, 4 * size)
+    for start in range(0, len(rows), step):
+        counts += np.bincount(rows[start : start + step], minlength=size)
+    return counts
 
 
 def as_written(values: Floats) -> Array:

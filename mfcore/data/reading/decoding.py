@@ -31,9 +31,8 @@ class Text:
     def pieces(self) -> Iterator[tuple[bytes, float]]:
         """Whole rows with plain line ends, and the share of the file read so far."""
         rest = b""
-        line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-        for chunk, share_read in self._decoded():
-            text = rest + line_ends.decode(chunk).encode(errors="backslashreplace")
+        for chunk, share_read in self._as_utf8():
+            text = rest + chunk
             end = _end_of_last_row(text)
             rest = text[end:]
             limits.check_line(len(rest))
@@ -42,19 +41,25 @@ class Text:
         if rest:
             yield rest.removesuffix(b"\n") + b"\n", 1.0
 
-    def _decoded(self) -> Iterator[tuple[str, float]]:
-        decoder = None
+    def _as_utf8(self) -> Iterator[tuple[bytes, float]]:
+        decoder, line_ends = None, io.IncrementalNewlineDecoder(None, translate=True)
+        has_returns = False
         for chunk, share_read in self.file.chunks():
-            if decoder is None and chunk.isascii() and b"\0" not in chunk:
-                yield chunk.decode(), share_read  # says nothing yet about the encoding
-                continue
-            self.encoding = self.encoding or _detect(chunk)
-            decoder = decoder or codecs.getincrementaldecoder(self.encoding)("backslashreplace")
-            try:
-                text = decoder.decode(chunk)
-            except UnicodeError:
-                raise UserError(f"This file is not in {self.encoding}. Choose another.") from None
-            yield text.replace("\ufeff", "").replace("\0", ""), share_read
+            if decoder is None and not (chunk.isascii() and b"\0" not in chunk):
+                # Only now is there anything to tell the encoding by.
+                self.encoding = self.encoding or _detect(chunk)
+                decoder = codecs.getincrementaldecoder(self.encoding)("backslashreplace")
+            has_returns = has_returns or b"\r" in chunk
+            if decoder or has_returns:
+                text = self._decode(decoder, chunk) if decoder else chunk.decode()
+                chunk = line_ends.decode(text).encode(errors="backslashreplace")
+            yield chunk, share_read
+
+    def _decode(self, decoder: codecs.IncrementalDecoder, chunk: bytes) -> str:
+        try:
+            return decoder.decode(chunk).replace("\ufeff", "").replace("\0", "")
+        except UnicodeError:
+            raise UserError(f"This file is not in {self.encoding}. Choose another.") from None
 
 
 def _detect(chunk: bytes) -> str:

@@ -1,7 +1,8 @@
 """A table's rows or a grid's cells as candidate ratings, each with the line that it came from."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,8 +17,10 @@ from mfcore.data.reading.names import meaning
 from mfcore.data.reading.outline import Outline
 from mfcore.data.reading.report import LISTED_PER_REASON, Report, counted, quoted
 from mfcore.data.reading.roles import Roles
-from mfcore.data.reading.table import Block, Progress, Stray, Table
+from mfcore.data.reading.table import Block, Part, Progress, Stray, Table
 from mfcore.data.reading.times import TimeColumn
+
+_BLOCKS_AHEAD = 4
 
 
 @dataclass
@@ -55,14 +58,20 @@ class Entries:
 
 
 def body_blocks(
-    table: Table, outline: Outline, wanted: Sequence[int], report: Report, progress: Progress
+    table: Table,
+    outline: Outline,
+    wanted: Sequence[int],
+    report: Report,
+    progress: Progress,
+    time_column: int | None = None,
 ) -> Iterator[Block]:
     """The blocks below the header. Lines that are no part of the table go into the report."""
     above = [" ".join(filter(None, row.cells)) for row in outline.above]
     report.skip("text above the table", [row.line for row in outline.above], above, len(above))
     strays: dict[str, list[Stray]] = defaultdict(list)
     counts: Counter[str] = Counter()
-    for block in table.blocks(outline.first_line, outline.width, wanted):
+    part = Part(outline.first_line, outline.width, wanted, time_column)
+    for block in _read_ahead(table.blocks(part)):
         for stray in block.strays:
             counts[stray.reason] += 1
             if counts[stray.reason] <= LISTED_PER_REASON:
@@ -74,6 +83,18 @@ def body_blocks(
     report.notes += table.notes
 
 
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The next blocks are split on another core while this one is gathered."""
+    helper = ThreadPoolExecutor(1)
+    try:
+        coming = deque(helper.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
+        while (block := coming.popleft().result()) is not None:
+            coming.append(helper.submit(next, blocks, None))
+            yield block
+    finally:
+        helper.shutdown(cancel_futures=True)
+
+
 def row_entries(
     table: Table, outline: Outline, roles: Roles, report: Report, progress: Progress
 ) -> Entries:
@@ -83,7 +104,7 @@ def row_entries(
     gatherers = [each for each in (users, items, values, times) if each]
     lines = [np.empty(0, np.int32)]
     wanted = [column for column in roles if column is not None]
-    for block in body_blocks(table, outline, wanted, report, progress):
+    for block in body_blocks(table, outline, wanted, report, progress, roles.time):
         lines.append(block.lines)
         limits.check_ratings(sum(map(len, lines)))
         for gatherer, cells in zip(gatherers, block.columns, strict=True):

@@ -48,8 +48,10 @@ def number_ids(
     column: Coded, kept: Array | slice, role: str, notes: list[str]
 ) -> tuple[Vocabulary, Rows]:
     """The ids that are still in use, in order of first appearance."""
-    rows, used = pd.factorize(column.codes[kept], size_hint=len(column.texts))
-    written = column.texts.take(used)
+    rows, written = column
+    if not isinstance(kept, slice):
+        rows, used = pd.factorize(rows[kept], size_hint=len(written))
+        written = written.take(used)
     ids = without_point_zero(written)
     if ids is not written:
         notes.append(f"Read {role} ids such as 12.0 as 12.")
@@ -60,7 +62,7 @@ def number_ids(
             f"Some {role} ids are nearly the same, such as {quoted(first)} and "
             f"{quoted(second)}. They are kept apart."
         )
-    return Vocabulary(ids.to_pandas()), rows.astype(np.int32)
+    return Vocabulary(ids.to_pandas()), rows.astype(np.int32, copy=False)
 
 
 def _folded(ids: pa.Array) -> pa.Array:

@@ -1,5 +1,6 @@
 """One ratings file, from its first rows to its ratings."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,7 +22,7 @@ from mfcore.data.reading.outline import Outline, find_outline
 from mfcore.data.reading.report import Report, counted, on_lines
 from mfcore.data.reading.roles import Roles, find_roles
 from mfcore.data.reading.table import Progress, Table
-from mfcore.data.reading.thinning import merge_repeats, require_ratings
+from mfcore.data.reading.thinning import merge_repeats, repeated_keys, require_ratings
 from mfcore.data.reading.values import read_values
 from mfcore.errors import UserError
 
@@ -91,16 +92,19 @@ class Reader:
             entries = row_entries(self.table, self.outline, layout, self.report, progress)
             skip_rows_without_ids(entries, (names[layout.user], names[layout.item]))
             is_named_count = layout.rating is not None and meaning(names[layout.rating]) == "count"
-        values, kind, self.placeholders = read_values(entries, self.choices, is_named_count)
-        times = entries.times.finish(self.choices.day_first, notes) if entries.times else None
-        merge_repeats(entries, values, times, kind)
+        with ThreadPoolExecutor(1) as helper:
+            repeated = helper.submit(repeated_keys, entries)
+            values, kind, self.placeholders = read_values(entries, self.choices, is_named_count)
+            times = entries.times.finish(self.choices.day_first, notes) if entries.times else None
+        merge_repeats(entries, repeated.result(), values, times, kind)
         require_ratings(entries, self.choices.min_ratings)
         if not entries.kept.any():
             raise UserError(
                 f"No ratings were found in this file. {' '.join(notes)} "
                 "Check that it is the right file, and that the columns have the right roles."
             )
-        kept = slice(None) if entries.kept.all() else entries.kept
+        # With every row kept, the ids are numbered already, and nothing need be copied.
+        kept = slice(None) if isinstance(layout, Roles) and entries.kept.all() else entries.kept
         seconds = None if times is None else _whole_times(times[kept], entries, kept)
         del times
         users, user_rows = number_ids(entries.users, kept, "user", notes)
@@ -144,4 +148,6 @@ def _whole_times(seconds: Array, entries: Entries, kept: Array | slice) -> Array
         if is_most:
             return None
         seconds[is_missing] = np.nanmin(seconds)
-    return seconds.astype(np.int64)
+    whole = seconds.view(np.int64)
+    whole[:] = seconds  # in place: this is the largest array of all
+    return whole

@@ -45,6 +45,15 @@ class Block:
     strays: list[Stray] = field(default_factory=list)
 
 
+class Part(NamedTuple):
+    """What is wanted of a table."""
+
+    first_line: int
+    width: int  # of the whole table
+    columns: Sequence[int]
+    time_column: int | None = None  # its spelling doesn't matter, so it may come as any type
+
+
 class Table(Protocol):
     head: list[Row]  # the first rows that aren't empty, from which everything is guessed
     has_header: bool | None  # known only for typed tables
@@ -52,5 +61,4 @@ class Table(Protocol):
     sheets: list[str]  # of a workbook, the one in use first
     notes: list[str]
 
-    def blocks(self, first_line: int, width: int, wanted: Sequence[int]) -> Iterator[Block]:
-        """The wanted columns, from a line on, of a table that is `width` cells wide."""
+    def blocks(self, part: Part) -> Iterator[Block]: ...

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -15,7 +15,7 @@ from mfcore.data import limits
 from mfcore.data.reading.choices import SEPARATORS
 from mfcore.data.reading.decoding import ENCODINGS, Text
 from mfcore.data.reading.files import File
-from mfcore.data.reading.table import HEAD_ROWS, Block, Row, Stray
+from mfcore.data.reading.table import HEAD_ROWS, Block, Part, Row, Stray
 from mfcore.errors import UserError
 
 _DECIMAL_COMMA = re.compile(r"([\t;| \x1f]-?\d+),(?=\d+[\t;| \x1f\n])")
@@ -58,18 +58,19 @@ class TextTable:
             return []
         return [f"Read the alphabet as {ENCODINGS.get(self.encoding, self.encoding)}."]
 
-    def blocks(self, first_line: int, width: int, wanted: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, part: Part) -> Iterator[Block]:
         line = 1
         for piece, share_read in self._text.pieces():
-            if line < first_line:
-                *above, piece = piece.split(b"\n", first_line - line)
+            if line < part.first_line:
+                *above, piece = piece.split(b"\n", part.first_line - line)
                 line += len(above)
             piece = _plain(piece, self.separator)
-            count = _line_count(piece)
-            if columns := self._split_regular(piece, count, width, wanted):
+            if columns := self._split_regular(piece, part):
+                count = len(columns[0])
                 yield Block(np.arange(line, line + count, dtype=np.int32), columns, share_read)
             else:
-                yield self._split_irregular(piece, line, width, wanted, share_read)
+                count = _line_count(piece)
+                yield self._split_irregular(piece, line, part, share_read)
             line += count
 
     def _refuse_early(self, first: bytes, share_read: float) -> None:
@@ -81,34 +82,30 @@ class TextTable:
                 lines += _line_count(piece)
                 limits.check_ratings(lines)
 
-    def _split_regular(
-        self, piece: bytes, count: int, width: int, wanted: Sequence[int]
-    ) -> list[pa.Array] | None:
+    def _split_regular(self, piece: bytes, part: Part) -> list[pa.Array] | None:
         """The wanted columns if every line is one well-formed row, else None."""
-        if not self._is_well_formed(piece):
+        if not piece or not self._is_well_formed(piece):
             return None
         first = next(_split(piece[: piece.find(b"\n") + 1], self._delimiter, 1), Row(1, []))
-        names = [str(column) for column in range(max(width, len(first.cells)))]
-        kept = [*(names[column] for column in wanted), *names[width:]]
+        names = [str(column) for column in range(max(part.width, len(first.cells)))]
+        kept = [*(names[column] for column in part.columns), *names[part.width :]]
+        types = {name: pa.large_string() for name in kept if name != str(part.time_column)}
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(piece),
-                read_options=arrow_csv.ReadOptions(column_names=names),
-                parse_options=arrow_csv.ParseOptions(
-                    delimiter=self._delimiter, ignore_empty_lines=False
-                ),
-                convert_options=arrow_csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(kept, pa.string()),
-                    include_columns=kept,
+                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(piece)),
+                arrow_csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=types, include_columns=kept
                 ),
             )
         except pa.ArrowInvalid:
             return None
-        beyond = table.columns[len(wanted) :]
-        if len(table) != count or any(pc.any(pc.not_equal(c, "")).as_py() for c in beyond):
+        wanted, beyond = table.columns[: len(part.columns)], table.columns[len(part.columns) :]
+        has_long_cells = b'"' in piece and len(table) != _line_count(piece)
+        if has_long_cells or any(pc.any(pc.not_equal(each, "")).as_py() for each in beyond):
             return None
-        return [column.combine_chunks() for column in table.columns[: len(wanted)]]
+        return [column.chunk(0) for column in wanted]
 
     def _is_well_formed(self, piece: bytes) -> bool:
         """False for what Arrow misreads in silence: comments, loose quotes, aligned columns."""
@@ -122,21 +119,18 @@ class TextTable:
             signs.append(r"(^|[\n ]) ")
         return not (signs and pc.match_substring_regex(pa.scalar(piece), "|".join(signs)).as_py())
 
-    def _split_irregular(
-        self, piece: bytes, line: int, width: int, wanted: Sequence[int], share_read: float
-    ) -> Block:
+    def _split_irregular(self, piece: bytes, line: int, part: Part, share_read: float) -> Block:
         rows, strays = [], []
         for row in _split(piece, self._delimiter, line):
-            cells = row.cells
-            if len(cells) == width and not cells[0].startswith("#"):
+            if len(row.cells) == part.width and not row.cells[0].startswith("#"):
                 rows.append(row)
-            elif reason := _why_stray(row, width):
-                strays.append(Stray(reason, row.line, self.separator.join(cells)))
-            elif cells:
+            elif reason := _why_stray(row, part.width):
+                strays.append(Stray(reason, row.line, self.separator.join(row.cells)))
+            elif row.cells:
                 rows.append(row)
-        limits.check_ragged(len(rows) * len(wanted))
-        columns = [pa.array([row.cell(at) for row in rows], pa.string()) for at in wanted]
-        return Block(np.array([row.line for row in rows], np.int32), columns, share_read, strays)
+        limits.check_ragged(len(rows) * len(part.columns))
+        cells = [pa.array([row.cell(at) for row in rows], pa.large_string()) for at in part.columns]
+        return Block(np.array([row.line for row in rows], np.int32), cells, share_read, strays)
 
 
 def _refuse_other_formats(start: bytes) -> None:

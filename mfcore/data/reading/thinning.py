@@ -19,9 +19,17 @@ def pair_keys(user_rows: Rows, item_rows: Rows) -> Array:
     return keys
 
 
-def merge_repeats(entries: Entries, values: Floats, times: Array | None, kind: Kind) -> None:
+def repeated_keys(entries: Entries) -> Array:
+    """Of the pairs that come more than once, whether they are kept or not."""
+    keys = pair_keys(entries.users.codes, entries.items.codes)
+    keys.sort(kind="stable")  # three times as quick on a file that is grouped by user
+    return np.asarray(keys[1:][keys[1:] == keys[:-1]])
+
+
+def merge_repeats(
+    entries: Entries, repeated: Array, values: Floats, times: Array | None, kind: Kind
+) -> None:
     """Keep each pair's latest entry, or its last one. Counts are added up into it, in place."""
-    repeated = _repeated_keys(entries)
     if not len(repeated):
         return
     keys = pair_keys(entries.users.codes, entries.items.codes)
@@ -30,6 +38,8 @@ def merge_repeats(entries: Entries, values: Floats, times: Array | None, kind: K
     order = np.argsort(keys, kind="stable")
     positions, keys = positions[order], keys[order]
     starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
+    if len(starts) >= len(keys):  # all their repeats have been skipped
+        return
     candidates = positions
     if times is not None:
         moments = np.nan_to_num(times[positions], nan=-np.inf)
@@ -50,14 +60,6 @@ def merge_repeats(entries: Entries, values: Floats, times: Array | None, kind: K
         f"Merged {counted(count, entries.unit)} with a repeated user and item "
         f"({on_lines(lines)}): {rule}."
     )
-
-
-def _repeated_keys(entries: Entries) -> Array:
-    keys = pair_keys(entries.users.codes, entries.items.codes)
-    if not entries.kept.all():
-        keys = keys[entries.kept]
-    keys.sort()
-    return np.asarray(keys[1:][keys[1:] == keys[:-1]])
 
 
 def require_ratings(entries: Entries, least: int) -> None:

@@ -2,13 +2,11 @@
 
 import re
 import warnings
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mfcore.arrays import Array
 from mfcore.data.reading.choices import Question
@@ -40,15 +38,14 @@ class TimeColumn:
         self._texts = Coder()
 
     def add(self, cells: pa.Array) -> None:
-        if pa.types.is_temporal(cells.type):
-            cells = as_text(cells)
-        for kind, convert in (("numbers", _plain_numbers), ("seconds", _iso_seconds)):
-            with suppress(pa.ArrowException):
-                convert(cells[:1])  # a cast that fails is slow, so try it on a little first
-                self._blocks.append((kind, convert(cells)))
-                return
-        self._texts.add(cells)
-        self._blocks.append(("texts", len(cells)))
+        if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+            moments = cells.cast(pa.timestamp("s"), safe=False)
+            self._blocks.append(("seconds", _plain_numbers(moments.cast(pa.int64()))))
+        elif pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+            self._blocks.append(("numbers", _plain_numbers(cells)))
+        else:
+            self._texts.add(as_text(cells))
+            self._blocks.append(("texts", len(cells)))
 
     def finish(self, day_first: bool | None, notes: list[str]) -> Array:
         """Float seconds, NaN where there is no readable time."""
@@ -70,12 +67,6 @@ class TimeColumn:
 
 def _plain_numbers(cells: pa.Array) -> Array:
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-
-
-def _iso_seconds(cells: pa.Array) -> Array:
-    is_zoned = len(cells) and re.search(r":\d\d(\.\d+)?(Z|[+-][\d:]+)$", str(cells[0]))
-    moments = cells.cast(pa.timestamp("ns", "UTC" if is_zoned else None))
-    return _plain_numbers(pc.divide(moments.cast(pa.int64()), 10**9))
 
 
 def _number_seconds(numbers: Array, notes: list[str]) -> Array:

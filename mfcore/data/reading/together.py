@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from mfcore.data.health import Level, check_health
-from mfcore.data.profile import Profile
+from mfcore.data.health import why_hopeless
 from mfcore.data.ratings import Ratings
 from mfcore.data.reading.choices import Choices, Question
 from mfcore.data.reading.companions import companions, side_role
@@ -45,8 +44,7 @@ def read_ratings(
         raise UserError(f"read_ratings has no keyword {unknown[0]}. It has {', '.join(keywords)}.")
     reader = Reader(source, Choices(**choices))
     ratings = reader.read()
-    findings = check_health(Profile.of(ratings), ratings.kind)
-    ratings.notes.extend(text for level, text in findings if level is Level.HOPELESS)
+    ratings.notes.extend(why_hopeless(ratings))
     named = {"users": users, "items": items, "test": test}
     given = {role: each for role, each in named.items() if each is not None}
     if beside is None:

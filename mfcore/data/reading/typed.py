@@ -11,7 +11,7 @@ import pyarrow as pa
 from mfcore.data import limits
 from mfcore.data.reading.columns import as_text
 from mfcore.data.reading.files import File
-from mfcore.data.reading.table import HEAD_ROWS, Block, Row
+from mfcore.data.reading.table import HEAD_ROWS, Block, Part, Row
 from mfcore.data.vocabulary import id_text
 from mfcore.errors import UserError
 
@@ -38,11 +38,11 @@ class TypedTable:
         if self.head and named:
             self.head.insert(0, Row(0, names))
 
-    def blocks(self, first_line: int, width: int, wanted: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, part: Part) -> Iterator[Block]:
         done = 0
-        for columns in self._batches(wanted, _BATCH_CELLS // len(wanted)):
+        for columns in self._batches(part.columns, _BATCH_CELLS // len(part.columns)):
             lines = np.arange(done + 1, done + 1 + len(columns[0]), dtype=np.int32)
-            above = min(max(first_line - done - 1, 0), len(lines))
+            above = min(max(part.first_line - done - 1, 0), len(lines))
             done += len(lines)
             yield Block(lines[above:], [each[above:] for each in columns], done / self._length)
 
@@ -66,7 +66,8 @@ def _as_arrow(column: pd.Series) -> pa.Array:
         array = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # a column of mixed types
         array = pa.array(column.map(id_text, na_action="ignore").astype("str"))
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return as_text(array) if column.dtype == object else array  # whose type may vary by batch
 
 
 def parquet_table(file: File) -> TypedTable:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcore.arrays import Array, Floats
-from mfcore.data.ratings import Kind
+from mfcore.data.ratings import Kind, count_rows
 from mfcore.data.reading.choices import Choices, Question
 from mfcore.data.reading.columns import Coded
 from mfcore.data.reading.entries import Entries
@@ -45,7 +45,7 @@ def read_values(entries: Entries, choices: Choices, is_named_count: bool) -> Val
         notes.append("There is no column of ratings, so each row counts as one pick.")
         return Values(np.ones(len(entries.kept), np.float32), Kind.COUNTS, ())
     numbers = to_numbers(column.texts, choices.decimal)
-    occurrences = np.bincount(column.codes[entries.kept], minlength=len(numbers))
+    occurrences = count_rows(column.codes[entries.kept], len(numbers))
     _skip_unreadable(entries, column, np.isnan(numbers) & (occurrences > 0))
     is_used = ~np.isnan(numbers) & (occurrences > 0)
     distinct, places = np.unique(numbers[is_used], return_inverse=True)

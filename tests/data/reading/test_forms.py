@@ -122,6 +122,17 @@ def test_any_grid(seed):
         assert sorted(triples(mfcore.read_ratings(source))) == sorted(row[:3] for row in rows)
 
 
+@pytest.mark.parametrize("late", ["007", "+7", "-7", "0x7", "x", "104000100187"])
+def test_a_late_id_of_another_kind_disturbs_no_other(monkeypatch, late):
+    rows = table(2, ["0", "7", *IDS["numbers"][0]], IDS["numbers"][1], SCALES[0])
+    rows.insert(60, (late, *rows[0][1:]))
+    monkeypatch.setattr("mfcore.data.reading.files.CHUNK_BYTES", 400)
+    monkeypatch.setattr("mfcore.data.reading.columns._PENDING_CELLS", 0)
+    ratings = mfcore.read_ratings(io.StringIO(as_text(rows)))
+    assert_same(ratings, rows)
+    assert ratings.users.ids.tolist() == list(dict.fromkeys(row[0] for row in rows))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_pieces_may_end_anywhere(monkeypatch, encoding):
     rows = table(1, IDS["western"][0], [*IDS["western"][1], "Two\nlines"], SCALES[1])
