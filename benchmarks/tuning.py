@@ -6,7 +6,6 @@ are the test part, on which each winner is scored once.
 
 import argparse
 import itertools
-import random
 import statistics
 import tempfile
 import time
@@ -28,6 +27,11 @@ from mfcore.tuning.trials import best_trial
 
 SPLIT = Split(validation=0.1, test=0.2, seed=2024)
 SEEDS = range(3)
+# Factors, epochs and learning rate: a full grid, and then further out from its best corner.
+SURPRISE_SLICES = [
+    *itertools.product((50, 100, 150), (20, 40, 80), (0.005, 0.01, 0.02)),
+    *((200, 80, 0.005), (150, 120, 0.005), (200, 120, 0.005)),
+]
 
 
 class Outcome(NamedTuple):
@@ -103,13 +107,11 @@ def surprise(parts: Parts, seconds: float, seed: int) -> Outcome:
         def get_n_folds(self) -> int:
             return 1
 
-    slices = list(itertools.product((50, 100, 150), (20, 40, 80), (0.005, 0.01, 0.02)))
-    random.Random(seed).shuffle(slices)
     searches = []
-    for factors, epochs, rate in slices:
+    for factors, epochs, rate in SURPRISE_SLICES:
         grid = {"n_factors": [factors], "n_epochs": [epochs], "lr_all": [rate]}
         grid |= {"reg_all": [0.02, 0.05, 0.08, 0.1, 0.12, 0.15], "init_std_dev": [0.1, 0.02]}
-        search = GridSearchCV(SVD, grid | {"random_state": [0]}, ["rmse"], SameSplit(), n_jobs=2)
+        search = GridSearchCV(SVD, grid | {"random_state": [seed]}, ["rmse"], SameSplit(), n_jobs=2)
         search.fit(data)
         searches.append(search)
         if time.monotonic() > deadline:

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mfcore.arrays import Array
-from mfcore.charts.cells import INK, cell_labels, coloured_cells, tint
+from mfcore.charts.cells import INK, STILL_AXIS, cell_labels, coloured_cells, tint
 from mfcore.charts.theme import ACCENT, CATEGORIES, TRAIN, figure
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson
 
@@ -55,7 +55,7 @@ def tables(lesson: Lesson, person: int, film: int) -> go.Figure:
         "",
         "",
         height=440,
-        margin={"t": 10, "b": 0, "l": 0, "r": 0},
+        margin={"t": 40, "b": 0, "l": 50, "r": 0},
         showlegend=False,
         hoverdistance=40,
         xaxis=_axis(FILMS) | {"side": "top", "range": [first - 0.55, len(FILMS) - 0.45]},
@@ -91,9 +91,8 @@ def _axis(names: tuple[str, ...]) -> dict[str, Any]:
         "ticktext": [name.replace(" ", "<br>") for name in (*_TASTES, *names)]
         if names is FILMS
         else [*_TASTES, *names],
-        "fixedrange": True,
-        "showgrid": False,
-        "zeroline": False,
+        "tickangle": 0,
+        **STILL_AXIS,
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from mfcore.charts.cells import cell_labels, coloured_cells, tint
+from mfcore.charts.cells import STILL_AXIS, cell_labels, coloured_cells, tint
 from mfcore.charts.theme import ACCENT, MUTED, TRAIN, VALIDATION, figure
 from mfcore.data.ratings import Kind
 from mfcore.model.config import NUMBERS
@@ -153,6 +153,7 @@ def sweep_curves(plan: Plan, trials: list[Trial], kind: Kind) -> go.Figure:
         _score_title(kind, ""),
         height=370,
         hovermode="x unified",
+        margin={"b": 50},
         xaxis=_grid_axis(plan.grid[name]),
         yaxis={"hoverformat": ".4f", "fixedrange": True},
         shapes=[_band(list(band)) for _, band in groupby(cells, lambda cell: cell.region)],
@@ -198,7 +199,7 @@ def heat_map(plan: Plan, trials: list[Trial]) -> go.Figure:
         NUMBERS[across].label,
         NUMBERS[down].label,
         height=390,
-        margin={"t": 0},
+        margin={"t": 0, "l": 55, "b": 50, "r": 0},
         showlegend=False,
         hoverdistance=-1,
         xaxis=_grid_axis(plan.grid[across]),
@@ -229,9 +230,7 @@ def _grid_axis(values: list[Any]) -> dict[str, Any]:
         "tickvals": list(range(len(values))),
         "ticktext": [f"{value:g}" for value in values],
         "range": [-0.5, len(values) - 0.5],
-        "fixedrange": True,
-        "showgrid": False,
-        "zeroline": False,
+        **STILL_AXIS,
     }
 
 

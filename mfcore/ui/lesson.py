@@ -13,8 +13,9 @@ from mfcore.ui.clicks import on_cell_click
 from mfcore.ui.text import plain
 from mfcore.ui.widgets import show_chart
 
-_FRAME_SECONDS = 0.25
-_MOST_EPOCHS_A_FRAME = 4
+_FRAME_SECONDS = 0.3
+_CHART_SECONDS = 1.2  # a browser can't redraw three charts on every frame
+_MOST_EPOCHS_A_FRAME = 5
 _MOST_EPOCHS_A_PLAY = 300
 _RATINGS = {GAP: "Gap"} | {stars: f"{stars}★" for stars in range(1, int(SCALE.high) + 1)}
 
@@ -63,6 +64,7 @@ def show() -> None:
     )
     _show_buttons(desk)
     st.fragment(_show_frame, run_every=_FRAME_SECONDS if desk.playing else None)(desk)
+    st.fragment(_show_charts, run_every=_CHART_SECONDS if desk.playing else None)(desk)
     _show_network(desk)
 
 
@@ -85,7 +87,7 @@ def _show_buttons(desk: _Desk) -> None:
 def _show_frame(desk: _Desk) -> None:
     if desk.playing:
         # Ever less happens in an epoch, so playing speeds up.
-        for _ in range(min(1 + desk.lesson.epoch // 20, _MOST_EPOCHS_A_FRAME)):
+        for _ in range(min(1 + desk.lesson.epoch // 12, _MOST_EPOCHS_A_FRAME)):
             desk.advance()
         if not desk.playing:
             st.rerun()
@@ -101,6 +103,10 @@ def _show_frame(desk: _Desk) -> None:
         st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")
         with st.container(border=True):
             _show_cell(desk)
+
+
+def _show_charts(desk: _Desk) -> None:
+    lesson, person, film = desk.lesson, desk.person, desk.film
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader("The same numbers as a map", anchor=False)

@@ -3,7 +3,9 @@
 A kind of search is told by its grid's axes: 0 for Optuna's, 1 for a sweep, 2 for a map.
 """
 
+import time
 from collections.abc import Callable
+from functools import lru_cache
 
 import streamlit as st
 
@@ -17,6 +19,9 @@ from mfcore.ui import studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
+
+# Redrawing a chart on every tick would take most of a core away from the search.
+_REDRAW_SECONDS = 1.0
 
 
 def choose(dataset: Dataset, axes: int, search_id: int) -> None:
@@ -47,7 +52,9 @@ def follow(search: Search, draw: Callable[[list[Trial]], None]) -> list[Trial]:
     """Draws the trials, live while they come. Returns them once the search has ended."""
     searches = studio.store().searches
     if search.state.active and search.job_id is not None:
-        follow_job(search.job_id, lambda job: draw(searches.trials(search.id)))
+        # Unchanged trials give an unchanged chart, which the browser leaves alone.
+        latest = lru_cache(maxsize=1)(lambda moment: searches.trials(search.id))
+        follow_job(search.job_id, lambda job: draw(latest(time.monotonic() // _REDRAW_SECONDS)))
         return []
     if search.state is not State.FINISHED:
         _show_early_end(search)
