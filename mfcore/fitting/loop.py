@@ -16,6 +16,7 @@ from mfcore.fitting.ranges import fit_spread, thinned
 from mfcore.methods.task import Snapshot, Task, Uncertainty
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.model.memory import Size, check_memory
 from mfcore.model.registry import COUNTS_MODULE, METHODS
 
 # Unclipped predictions this many scale widths off are no longer an attempt at the ratings.
@@ -66,6 +67,7 @@ class Training:
                 raise UserError(f"{name} must come from mfcore.read_ratings. Pass it through that.")
         if not ratings:
             raise UserError("No ratings are left to train on. Hold out fewer, or load more.")
+        check_memory(config, Size(len(ratings), len(ratings.users), len(ratings.items)))
         self._ratings, self._config, self._resume = ratings, config, resume
         self._validation = ratings.align(validation) if validation else None
         self._offset, self._unit = _target_units(ratings, config)

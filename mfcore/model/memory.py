@@ -1,3 +1,87 @@
+"""How much memory a fit takes, known from the counts alone, and whether this machine has it."""
+
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from mfcore.data.limits import GB
+from mfcore.errors import UserError
+from mfcore.model.config import NUMBERS, Config
+from mfcore.model.registry import METHODS
+
+_USABLE_SHARE = 0.85  # the system and the web server need the rest
+_BYTES_PER_ID = 150  # its text, count, bias, range and so on
+_BATCH_COPIES = 8  # looked-up rows, their product and their gradients
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+class Size(NamedTuple):
+    ratings: int
+    users: int
+    items: int
+
+
 def direction_count(ratings: int, rows: int) -> int:
     """How many directions of who rated what `bayes` uses. Rows with few ratings fill few."""
     return min(128, 16 * -(-ratings // (4 * rows)))
+
+
+def needed_bytes(config: Config, size: Size) -> int:
+    """About the peak of a process that holds the ratings and fits them."""
+    footprint, sides = METHODS[config.method].footprint, (size.users, size.items)
+    tables = footprint.table_copies * sum(sides) * (config.k + 2)
+    directions = sum(rows * direction_count(size.ratings, max(rows, 1)) for rows in sides)
+    batch = _BATCH_COPIES * min(config.batch_size or 0, size.ratings) * config.k
+    return (
+        footprint.fixed
+        + footprint.per_rating * size.ratings
+        + _BYTES_PER_ID * sum(sides)
+        + 4 * (tables + footprint.direction_copies * directions + batch)
+    )
+
+
+@cache
+def usable_bytes() -> int:
+    """Of all memory, not of what is free just now: the same settings get the same answer."""
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):  # no container, or one without a limit
+        total = min(total, int(_CONTAINER_LIMIT.read_text()))
+    return int(_USABLE_SHARE * total)
+
+
+def check_memory(config: Config, size: Size) -> None:
+    """Raise a UserError that says what would fit, if these settings don't."""
+    needed = needed_bytes(config, size)
+    if needed > usable_bytes():
+        raise UserError(
+            f"These settings need about {needed / GB:,.1f} GB of memory, and this machine can "
+            f"spare {usable_bytes() / GB:,.1f} GB. {_remedy(config, size)}"
+        )
+
+
+def _remedy(config: Config, size: Size) -> str:
+    def fits(candidate: Config) -> bool:
+        return needed_bytes(candidate, size) <= usable_bytes()
+
+    if config.batch_size and fits(replace(config, batch_size=0)):
+        return "Set Batch size to Auto (0)."
+    for method in dict.fromkeys([config.method, *METHODS]):
+        is_same = method == config.method
+        start = config if is_same else Config(method=method)
+        steps = [int(k) for k in NUMBERS["k"].steps if k <= config.k]
+        if fitting := [k for k in steps if fits(replace(start, k=k))]:
+            if is_same:
+                return f"Lower K to {fitting[-1]}."
+            return f"The {METHODS[method].label} method would fit, with K at {fitting[-1]}."
+
+    def needed_for(percent: int) -> int:
+        return needed_bytes(config, Size(*(count * percent // 100 for count in size)))
+
+    if percent := bisect_right(range(1, 100), usable_bytes(), key=needed_for):
+        return f"Load at most {percent}% of this data, or use a machine with more memory."
+    return "Use a machine with more memory."
