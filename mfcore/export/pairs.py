@@ -13,14 +13,14 @@ _NOTES = pd.Index([None, "Unknown user", "Unknown item", "Unknown user and item"
 
 
 def predicted_pairs(model: Model, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Columns user, item, title, predicted, low and high if the model has ranges, and note."""
+    """Columns user, item, title, predicted, low and high (not for counts), and note."""
     ratings, users, items = model.ratings, pairs["user"], pairs["item"]
     user_rows, item_rows = ratings.users.rows(users), ratings.items.rows(items)
     table = pairs[["user", "item"]].copy()
     if ratings.item_table is not None:
         table["title"] = ratings.titles.array.take(item_rows, allow_fill=True)
     table["predicted"] = model.predict(users, items)
-    if model.spread and ratings.kind is Kind.RATINGS:
+    if ratings.kind is Kind.RATINGS:
         table["low"], table["high"] = model.predict_range(users, items)
     unknown = _unlearned(user_rows, ratings.per_user) + 2 * _unlearned(item_rows, ratings.per_item)
     table["note"] = _NOTES.take(unknown)

@@ -9,7 +9,7 @@ from mfcore import Config, Split
 from mfcore.data.ratings import Kind
 from mfcore.evaluation.run_facts import ALL_RATINGS
 from mfcore.jobs.exporting import export_report
-from tests.browser.driver import add_finished_run
+from tests.browser.driver import add_finished_run, wait_until
 from tests.export.samples import TITLES, awkward_ratings, exported
 from tests.samples import small_ratings
 
@@ -58,7 +58,7 @@ def test_its_charts_fit_on_paper_and_on_a_phone(page, store, open_report):
     assert 0 < max(widths) <= (210 - 2 * 14) / 25.4 * 96  # A4, less its margins
     assert page.pdf(format="A4").count(b"/Type /Page\n") == 4
     page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_function("document.documentElement.scrollWidth <= 390")
+    wait_until(lambda: page.evaluate("document.documentElement.scrollWidth") <= 390)
 
 
 @pytest.mark.parametrize(

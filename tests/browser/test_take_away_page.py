@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.generated import generated_ratings
 from mfcore import Config
 from mfcore.store.home import Store
-from tests.browser.driver import Server, add_finished_run, button, choose, settle, visit
+from tests.browser.driver import Server, add_finished_run, button, settle, visit
 from tests.export.samples import TITLES, awkward_ratings, stored_model
 
 
@@ -40,6 +40,11 @@ def open_page(page, server):
     return open_on
 
 
+def set_length(page, length):
+    page.get_by_role("combobox", name="Per user").click()
+    page.get_by_role("option", name=length, exact=True).click()
+
+
 def link(page, what):
     return page.get_by_role("link", name=f"Download the {what}")
 
@@ -59,12 +64,12 @@ def test_report_picks_and_bundle(page, server, store, run_id, open_page):
     assert report.suggested_filename == "café-b-x-b-1-1-report.html"
     assert "Typically off by" in report.path().read_text("utf-8")
 
-    choose(page, "Per user", "5")
+    set_length(page, "5")
     expect(page.get_by_text("About 600 rows")).to_be_visible()
     page.get_by_role("radio", name="Excel").click()
     settle(page)
     button(page, "Make the top picks").click()
-    picks = pd.read_excel(download(page, "top picks").path(), engine="calamine")
+    picks = pd.read_excel(download(page, "top picks").path(), engine="openpyxl")
     assert len(picks) == 600
     assert set(picks["title"]) == set(TITLES)
 
@@ -79,7 +84,7 @@ def test_report_picks_and_bundle(page, server, store, run_id, open_page):
 
 
 def test_a_bad_list_and_then_a_good_one(page, store, run_id, open_page, tmp_path):
-    (tmp_path / "bad.csv").write_text("only one column\n")
+    (tmp_path / "bad.csv").write_text("items\n3\n4\n")
     (tmp_path / "good.csv").write_text("item;user\n3;007\n4;nobody\n")
     open_page(run_id)
     page.locator("input[type=file]").set_input_files(tmp_path / "bad.csv")
@@ -96,7 +101,7 @@ def test_a_bad_list_and_then_a_good_one(page, store, run_id, open_page, tmp_path
 def test_a_long_export_shows_progress_and_stops(page, store, open_page):
     dataset = store.datasets.add(generated_ratings(100_000, users=40_000, items=300), "many users")
     open_page(add_finished_run(store, dataset.id, Config(method="sgd", k=2, epochs=1)))
-    choose(page, "Per user", "100")
+    set_length(page, "100")
     expect(page.get_by_text("Excel can't open a CSV file this long")).to_be_visible()
     page.get_by_role("radio", name="Excel").click()
     expect(page.get_by_text("They will fill 4 sheets")).to_be_visible()

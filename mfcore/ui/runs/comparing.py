@@ -44,7 +44,7 @@ def _show_views(runs: list[Run], names: Names) -> None:
     for run in runs:
         require_unchanged(run)
     views = {"Curves": _show_curves, "Settings": _show_settings, "One user's lists": _show_lists}
-    tabs = st.tabs(list(views), key="comparison view", on_change="rerun")
+    tabs = st.tabs(list(views), key="compare", on_change="rerun", bind="query-params")
     for tab, view in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:
