@@ -2,7 +2,8 @@
 
 Each pair has a variance, which is larger where the user or the item has few ratings. `bayes`
 knows it from its posterior; for the other methods it is fitted to the validation errors. A range
-is the prediction ± as many standard deviations as covered the wanted share of those errors.
+is the prediction ± as many standard deviations as covered the wanted share of those errors,
+among users with about as many ratings.
 """
 
 from itertools import combinations
@@ -12,6 +13,7 @@ import numpy as np
 
 from mfcore.arrays import Array, Floats, NamedArrays, Rows
 from mfcore.data.ratings import Kind, Pairs, Ratings
+from mfcore.data.vocabulary import UNKNOWN
 from mfcore.methods.task import Uncertainty
 from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
 from mfcore.model.factors import Factors
@@ -19,8 +21,10 @@ from mfcore.model.factors import Factors
 _LEVELS = np.append(np.linspace(0, 0.99, 100), [0.995, 0.999])
 _NORMAL_MISSES = np.array([NormalDist().inv_cdf((1 + level) / 2) for level in _LEVELS])
 _MOST_ERRORS = 200_000
-# The normal curve counts as this many errors, so that a handful of real ones can't mislead.
-_NORMAL_WEIGHT = 20
+_ACTIVITY_GROUPS = 5
+# So that a handful of errors can't mislead, all errors lean on the normal curve, and each
+# group's on all errors, as if on this many more.
+_NORMAL_WEIGHT, _OVERALL_WEIGHT = 20, 200
 _HALF_DOUBT_RATINGS = 10.0
 
 
@@ -36,7 +40,7 @@ def fit_spread(
     if known is not None:
         known = _with_unknown_rows(known)
         if validation is None:
-            return {**known._asdict(), "misses": _NORMAL_MISSES}
+            return {**known._asdict(), "activities": np.zeros(1), "misses": _NORMAL_MISSES[None]}
     assert validation is not None
     held_out = thinned(validation, _MOST_ERRORS)
     return _calibrated(held_out, _errors(factors, held_out, ratings), ratings, known)
@@ -52,8 +56,9 @@ def likely_range(
 ) -> tuple[Floats, Floats]:
     spread = spread or _stand_in_spread(factors, ratings)
     uncertainty = Uncertainty(*(spread[name] for name in Uncertainty._fields))
-    misses = np.float32(np.interp(level, _LEVELS, spread["misses"]))
-    widths = misses * _deviations(uncertainty, user_rows, item_rows)
+    by_group = [np.interp(level, _LEVELS, misses) for misses in spread["misses"]]
+    misses = np.interp(_activities(ratings, user_rows), spread["activities"], by_group)
+    widths = misses.astype(np.float32) * _deviations(uncertainty, user_rows, item_rows)
     predicted = factors.predict(user_rows, item_rows, ratings.scale)
     return np.clip(predicted - widths, *ratings.scale), np.clip(predicted + widths, *ratings.scale)
 
@@ -78,10 +83,26 @@ def _calibrated(
     pairs: Pairs, errors: Floats, ratings: Ratings, known: Uncertainty | None
 ) -> NamedArrays:
     uncertainty = known or _uncertainty_by_counts(pairs, errors, ratings)
-    ordered = np.sort(errors / _deviations(uncertainty, pairs.user_rows, pairs.item_rows))
-    seen = ordered[(_LEVELS * len(ordered)).astype(int)]
-    share = _NORMAL_WEIGHT / (_NORMAL_WEIGHT + len(errors))
-    return {**uncertainty._asdict(), "misses": seen + share * (_NORMAL_MISSES - seen)}
+    misses = errors / _deviations(uncertainty, pairs.user_rows, pairs.item_rows)
+    overall = _quantiles(misses, _NORMAL_MISSES, _NORMAL_WEIGHT)
+    activities = _activities(ratings, pairs.user_rows)
+    edges = np.quantile(activities, np.arange(1, _ACTIVITY_GROUPS) / _ACTIVITY_GROUPS)
+    numbers = np.searchsorted(edges, activities)
+    groups = [numbers == number for number in np.flatnonzero(np.bincount(numbers))]
+    return {
+        **uncertainty._asdict(),
+        "activities": np.array([activities[group].mean() for group in groups]),
+        "misses": np.array([_quantiles(misses[each], overall, _OVERALL_WEIGHT) for each in groups]),
+    }
+
+
+def _quantiles(misses: Floats, expected: Array, weight: int) -> Array:
+    seen = np.sort(misses)[(_LEVELS * len(misses)).astype(int)]
+    return seen + weight / (weight + len(misses)) * (expected - seen)
+
+
+def _activities(ratings: Ratings, user_rows: Rows) -> Array:
+    return np.log1p(np.where(user_rows == UNKNOWN, 0, ratings.per_user[user_rows]))
 
 
 def _newness(counts: Array) -> Floats:

@@ -26,11 +26,10 @@ from mfcore.compiled import in_parallel, kernel
 from mfcore.lanes import LANES, load, padded_table, repeated, store, total
 from mfcore.methods.blocks import Blocks, Seating
 from mfcore.methods.task import Snapshot, Task
-from mfcore.model.biases import BIAS_SHRINKAGE
+from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 
-RARE_ROW_RATINGS = 100.0  # n₀
 _USUAL_RATINGS, _STEP_SMOOTHING = 100, 30
 _HALVING_DISTANCE = 0.5  # learning rate × epochs
 # The start is noise around a direction that all rows share, which the strongest taste grows from.
