@@ -27,15 +27,17 @@ def show(name: str, seconds: list[float]) -> None:
     print(f"{name}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
 
 
-def time_start(browser: Browser, store: Store) -> float:
-    """With an empty store and an empty browser cache, until the Train button is drawn."""
+def time_start(browser: Browser, store: Store) -> tuple[float, float]:
+    """With an empty store and browser cache: until the controls, and the empty chart, show."""
     page, started = watched_page(browser), time.perf_counter()
     with Server(store.home.with_name(f"empty-{started}")) as server:
         page.goto(server.url, wait_until="commit")
         button(page, "Train").wait_for()
-        seconds = time.perf_counter() - started
+        controls = time.perf_counter() - started
+        page.locator(".js-plotly-plot").wait_for()
+        chart = time.perf_counter() - started
         page.context.close()
-    return seconds
+    return controls, chart
 
 
 def time_training(page: Page) -> tuple[float, float]:
@@ -49,7 +51,9 @@ def time_training(page: Page) -> tuple[float, float]:
 
 def main() -> None:
     with workbench() as (browser, store):
-        show("Command to first page", [time_start(browser, store) for _ in range(5)])
+        starts = [time_start(browser, store) for _ in range(5)]
+        show("Command to first page", [controls for controls, _ in starts])
+        show("Command to that page's empty chart", [chart for _, chart in starts])
         store.datasets.add(mfcore.read_ratings(data_folder() / "ml-100k" / "u.data"), "u.data")
         with Server(store.home) as server:
             page, timings = watched_page(browser), []

@@ -1,12 +1,9 @@
 """The `mf-studio` command."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
-
-from streamlit.web import cli as streamlit_cli
-
-from mfcore.ui.access import SHARE_VARIABLE
 
 
 def main() -> None:
@@ -21,6 +18,11 @@ def main() -> None:
         help="serve the network, or only ADDRESS, behind two secret links",
     )
     arguments = parser.parse_args()
+
+    gc.disable()  # until the server is up: collecting while libraries load slows the start
+    from streamlit.web import cli as streamlit_cli  # noqa: PLC0415
+
+    from mfcore.ui.access import SHARE_VARIABLE  # noqa: PLC0415
 
     flags = [f"--server.port={arguments.port}"] if arguments.port is not None else []
     flags += ["--server.headless=true"] if arguments.no_browser else []

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from mfcore.charts.theme import MUTED, TRAIN, VALIDATION, chart_text, figure
 from mfcore.fitting.judges import Epoch, best_epoch
 
+CURVES_HEIGHT = 370
 _CURVES = {
     "train_rmse": ("Train", TRAIN),
     "validation_rmse": ("Validation", VALIDATION),
@@ -54,7 +55,7 @@ def learning_curves(
         traces,
         "Epoch",
         "nDCG@10 (higher is better)" if is_ranking else "RMSE (lower is better)",
-        height=370,
+        height=CURVES_HEIGHT,
         hovermode="x unified",
         showlegend=True,
         xaxis={"range": [0.5, epochs + 0.5], "dtick": 1 if epochs <= 10 else None},

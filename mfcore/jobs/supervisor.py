@@ -21,7 +21,7 @@ from mfcore.store.jobs import State
 _POLL_SECONDS = 0.2
 _WARMING = "mfcore.jobs.warming"  # named, because the tasks that it imports import this module
 # The first page is drawn sooner if it doesn't share the cores with starting workers.
-_START_DELAY = {Lane.TRAINING: 1.0, Lane.SIDE: 3.0}
+_START_DELAY = {Lane.TRAINING: 1.5, Lane.SIDE: 4.0}
 # How long a job may ignore a stop. Training has a checkpoint to write; other work has not.
 _PATIENCE_SECONDS = {Lane.TRAINING: 60.0, Lane.SIDE: 0.6}
 _WORKER_DIED = (

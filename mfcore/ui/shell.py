@@ -1,5 +1,6 @@
 """What surrounds every page: the server's start and end, the sidebar, and error messages."""
 
+import gc
 import logging
 import socket
 import threading
@@ -73,6 +74,9 @@ def _show_error(error: Exception) -> bool:
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     supervisor = studio.supervisor()
+    gc.freeze()  # what is loaded stays, so later collections need not look at it
+    gc.enable()
+    threading.Thread(target=studio.fill_if_empty, daemon=True).start()
     _announce()
     try:
         yield

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,7 +22,7 @@ from mfcore.store.runs import Run
 
 DEMO_ID = "demo"
 _NEARLY_FULL = 2**20
-_opening = threading.Lock()
+_opening, _generating = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,16 @@ def store_trouble() -> str:
 def demo() -> Dataset:
     """The built-in demo, generated and stored if it isn't there."""
     datasets = store().datasets
-    with _opening:
+    with _generating:
         stored = next((dataset for dataset in datasets.all() if dataset.id == DEMO_ID), None)
         return stored or datasets.add(generate_demo(), DEMO_NAME, {"source": "demo"}, DEMO_ID)
+
+
+def fill_if_empty() -> None:
+    """Done while the browser is still loading. The first page reports any trouble."""
+    with suppress(StoreError):
+        if not store().datasets.all():
+            demo()
 
 
 @st.cache_resource(max_entries=3, show_spinner="Opening the ratings")

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mfcore.charts.curves import Ghost, learning_curves
+from mfcore.charts.curves import CURVES_HEIGHT, Ghost, learning_curves
 from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split
 from mfcore.evaluation.scores import Scores
@@ -49,8 +49,21 @@ def _show_invitation(config: Config) -> None:
         "It studies most of the ratings, and after each pass is checked on ratings that it has "
         "never seen. Both errors are drawn here as they arrive."
     )
+    if "has waited" not in st.session_state:
+        _wait_a_moment()
+        return
     empty = learning_curves([], config.epochs, {}).update_yaxes(range=[0, 1], showticklabels=False)
     show_chart(empty, "An empty chart, where the learning curves will be drawn")
+
+
+@st.fragment(run_every=1.0)
+def _wait_a_moment() -> None:
+    """Loading Plotly holds up the whole browser tab, so the controls are drawn before it."""
+    st.space(CURVES_HEIGHT)
+    if st.session_state.pop("is waiting", False):
+        st.session_state["has waited"] = True
+        st.rerun()
+    st.session_state["is waiting"] = True
 
 
 def _show_live(run: Run, ghost: Ghost | None, job: Job) -> None:
