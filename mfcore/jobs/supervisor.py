@@ -93,7 +93,7 @@ class Supervisor:
         if not self._closing.wait(_START_DELAY[Lane.SIDE]):
             with spawn(_WARMING, niceness=19) as compiler:
                 compiler.wait()
-            import_module(_WARMING).warm_kernels()  # by now only loaded from the cache
+            import_module(_WARMING).warm_pages()  # by now only loaded from the cache
 
     def _watch_other_servers(self) -> None:
         while not self._closing.wait(2.0):

@@ -10,6 +10,7 @@ from mfcore.fitting.loop import DivergedError, Training
 from mfcore.jobs.context import JobContext, Lane
 from mfcore.jobs.supervisor import Supervisor
 from mfcore.model.config import Config
+from mfcore.model.memory import Size, check_memory
 
 _CHECKPOINT_SECONDS = 2.0
 _CHECKPOINT_TIME_SHARE = 0.1
@@ -20,6 +21,8 @@ def start_run(
 ) -> int:
     """Queue a run and return its id. A second click finds the run of the first."""
     store = supervisor.store
+    dataset = store.datasets.get(dataset_id)
+    check_memory(config, Size(dataset.rating_count, dataset.user_count, dataset.item_count))
     with store.database.transaction():
         for run in store.runs.all(dataset_id):
             if run.state.active and (run.config, run.split) == (config, split):

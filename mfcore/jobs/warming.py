@@ -9,32 +9,23 @@ import sys
 import threading
 from importlib import import_module
 
-import numpy as np
-
-from mfcore.data.ratings import Ratings
-from mfcore.fitting.loop import fit
+from mfcore.fitting.warming import warm_method
 from mfcore.jobs.context import Lane
 from mfcore.jobs.lists import warm_lists
-from mfcore.model.config import Config
 
 
-def warm_kernels() -> None:
-    _tiny_fit("sgd")
+def warm_pages() -> None:
+    """The kernels that the web server runs itself."""
+    warm_method("sgd")
     warm_lists()
 
 
 def warm_lane(lane: Lane) -> None:
     """What a worker does before its first job, if none is waiting."""
     if lane is Lane.TRAINING:
-        _tiny_fit("keras")
+        warm_method("keras")
     for tasks in ("tuning",) if lane is Lane.TRAINING else ("loading", "exporting"):
         import_module(f"mfcore.jobs.{tasks}")
-
-
-def _tiny_fit(method: str) -> None:
-    users, items = np.divmod(np.arange(64), 8)
-    ratings = Ratings.from_columns(users, items, users % 5)
-    fit(ratings, Config(method=method, epochs=1), validation=ratings)
 
 
 def _end_with_server() -> None:
@@ -44,4 +35,5 @@ def _end_with_server() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_server, daemon=True).start()
-    warm_kernels()
+    warm_pages()
+    warm_method("bayes")

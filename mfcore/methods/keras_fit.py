@@ -25,10 +25,9 @@ import tensorflow as tf  # isort: skip
 
 from mfcore.arrays import Array, NamedArrays
 from mfcore.methods.task import Snapshot, Task
-from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
+from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS, fit_biases
 from mfcore.model.factors import Factors
 
-RARE_ROW_RATINGS = 100.0
 START_SPREAD = 0.05  # as in Keras' default initializer
 HALVING_EPOCHS = 8.0
 AUTOMATIC_BATCHES = 16
