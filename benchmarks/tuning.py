@@ -206,7 +206,10 @@ def pages(ratings: Ratings) -> None:
 
             driver.go_to(page, "How it works")
             step = driver.button(page, "Step")
-            steps = [click(step, f"text().includes('Epoch {n}.')") for n in range(1, 8)]
+            steps = []
+            for epoch in range(1, 6):
+                page.wait_for_timeout(700)
+                steps.append(click(step, f"text().includes('Epoch {epoch}.')"))
             report("How it works, Step", steps)
 
 

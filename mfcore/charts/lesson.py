@@ -1,4 +1,8 @@
-"""The How it works page's pictures: the two thin tables with their product, tastes, and error."""
+"""The How it works page's pictures: the two thin tables with their product, tastes, and error.
+
+Plotly draws a changed chart from scratch, and three of those can't follow Play. So the map and
+the curve are ECharts options, which Streamlit updates in place.
+"""
 
 from typing import Any
 
@@ -55,7 +59,7 @@ def tables(lesson: Lesson, person: int, film: int) -> go.Figure:
         "",
         "",
         height=440,
-        margin={"t": 40, "b": 0, "l": 50, "r": 0},
+        margin={"t": 48, "b": 0, "l": 52, "r": 0},
         showlegend=False,
         hoverdistance=40,
         xaxis=_axis(FILMS) | {"side": "top", "range": [first - 0.55, len(FILMS) - 0.45]},
@@ -101,48 +105,52 @@ def _outline(columns: tuple[float, float], rows: tuple[float, float]) -> dict[st
     return edges | {"y1": rows[1] + 0.5, "line": {"color": _OUTLINE, "width": 2.5}}
 
 
-def taste_map(lesson: Lesson, person: int, film: int) -> go.Figure:
-    """The two thin tables as points, with an arrow to each of the selected pair."""
+def taste_map(lesson: Lesson, person: int, film: int) -> dict[str, Any]:
+    """The two thin tables as points, with a line to each of the selected pair."""
     people, films = lesson.factors.user_factors, lesson.factors.item_factors
-    sides = [
-        ("People", PEOPLE, people, person, PERSON_COLOUR, "circle", "middle left"),
-        ("Films", FILMS, films, film, FILM_COLOUR, "square", "middle right"),
-    ]
-    traces, arrows = [], []
-    for side, names, tastes, chosen, colour, symbol, position in sides:
-        traces.append(
-            {
-                "x": tastes[:, 0],
-                "y": tastes[:, 1],
-                "text": names,
-                "name": side,
-                "mode": "markers+text",
-                "textposition": position,
-                "cliponaxis": False,
-                "marker": {"color": colour, "size": 11, "symbol": symbol},
-                "hoverinfo": "skip",
-            }
-        )
-        x, y = tastes[chosen].tolist()
-        origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y"}
-        arrows.append(origin | {"x": x, "y": y, "text": "", "arrowcolor": colour, "arrowwidth": 2})
-    points = np.vstack([people, films, [[0, 0]]])
-    # Whole numbers, so that the axes hold still while the points move.
-    low, high = np.floor(points.min(axis=0) - 0.2), np.ceil(points.max(axis=0) + 0.2)
+    series = []
+    for side, names, tastes, chosen, colour, symbol, position in (
+        ("People", PEOPLE, people, person, PERSON_COLOUR, "circle", "top"),
+        ("Films", FILMS, films, film, FILM_COLOUR, "rect", "bottom"),
+    ):
+        points = tastes.tolist()
+        dots = {
+            "type": "scatter",
+            "name": side,
+            "data": [{"name": n, "value": p} for n, p in zip(names, points, strict=True)],
+            "symbol": symbol,
+            "symbolSize": 12,
+            "label": {"show": True, "formatter": "{b}", "position": position},
+            "labelLayout": {"hideOverlap": True},
+        }
+        line = {"type": "line", "data": [[0, 0], points[chosen]], "showSymbol": False}
+        series += [dots | {"color": colour}, line | {"color": colour}]
+    everything = np.vstack([people, films, [[0, 0], [2, 2]]])
+    # In halves, so that the axes hold still while the points move.
+    low = np.floor(2 * everything.min(axis=0) - 0.2) / 2
+    high = np.ceil(2 * everything.max(axis=0) + 0.4) / 2
     x_axis, y_axis = (
-        {"range": ends, "dtick": 1, "fixedrange": True, "zeroline": True, "showgrid": False}
-        for ends in zip(low.tolist(), high.tolist(), strict=True)
+        {"name": name, "min": least, "max": most}
+        for name, least, most in zip(_TASTES, low.tolist(), high.tolist(), strict=True)
     )
-    return figure(traces, *_TASTES, annotations=arrows, xaxis=x_axis, yaxis=y_axis)
+    return _echart(series, x_axis, y_axis) | {"legend": {"top": 0, "data": ["People", "Films"]}}
 
 
-def error_curve(lesson: Lesson) -> go.Figure:
-    mode = "lines+markers" if lesson.epoch < 20 else "lines"
-    curve = {"y": lesson.errors, "name": "RMSE", "mode": mode, "line": {"color": TRAIN, "width": 3}}
-    return figure(
-        [curve],
-        "Epoch",
-        "RMSE on the known ratings",
-        xaxis={"range": [-1, max(40, lesson.epoch + 1)], "fixedrange": True},
-        yaxis={"rangemode": "tozero", "hoverformat": ".2f", "fixedrange": True},
-    )
+def error_curve(lesson: Lesson) -> dict[str, Any]:
+    points = list(enumerate(lesson.errors))
+    curve = {"type": "line", "data": points, "color": TRAIN, "showSymbol": lesson.epoch < 20}
+    epochs = {"name": "Epoch", "max": 50 * (1 + lesson.epoch // 50)}
+    return _echart([curve], epochs, {"name": "RMSE on the known ratings"})
+
+
+def _echart(
+    series: list[dict[str, Any]], x_axis: dict[str, Any], y_axis: dict[str, Any]
+) -> dict[str, Any]:
+    shared = {"type": "value", "nameLocation": "middle", "nameGap": 28}
+    return {
+        "series": series,
+        "xAxis": shared | x_axis,
+        "yAxis": shared | y_axis,
+        "grid": {"left": 10, "right": 20, "top": 30, "bottom": 10},
+        "animation": False,
+    }

@@ -199,7 +199,7 @@ def heat_map(plan: Plan, trials: list[Trial]) -> go.Figure:
         NUMBERS[across].label,
         NUMBERS[down].label,
         height=390,
-        margin={"t": 0, "l": 55, "b": 50, "r": 0},
+        margin={"t": 0, "l": 68, "b": 50, "r": 0},
         showlegend=False,
         hoverdistance=-1,
         xaxis=_grid_axis(plan.grid[across]),

@@ -14,7 +14,6 @@ from mfcore.ui.text import plain
 from mfcore.ui.widgets import show_chart
 
 _FRAME_SECONDS = 0.3
-_CHART_SECONDS = 1.2  # a browser can't redraw three charts on every frame
 _MOST_EPOCHS_A_FRAME = 5
 _MOST_EPOCHS_A_PLAY = 300
 _RATINGS = {GAP: "Gap"} | {stars: f"{stars}★" for stars in range(1, int(SCALE.high) + 1)}
@@ -64,7 +63,6 @@ def show() -> None:
     )
     _show_buttons(desk)
     st.fragment(_show_frame, run_every=_FRAME_SECONDS if desk.playing else None)(desk)
-    st.fragment(_show_charts, run_every=_CHART_SECONDS if desk.playing else None)(desk)
     _show_network(desk)
 
 
@@ -103,25 +101,29 @@ def _show_frame(desk: _Desk) -> None:
         st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")
         with st.container(border=True):
             _show_cell(desk)
+    _show_charts(lesson, person, film)
 
 
-def _show_charts(desk: _Desk) -> None:
-    lesson, person, film = desk.lesson, desk.person, desk.film
+def _show_charts(lesson: Lesson, person: int, film: int) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader("The same numbers as a map", anchor=False)
         st.caption(
-            "Long arrows that point the same way give a high rating. Nobody told it about action "
+            "Long lines that point the same way give a high rating. Nobody told it about action "
             "or romance, yet see which films end up together."
         )
-        show_chart(taste_map(lesson, person, film), "People and films, placed by their two tastes")
+        st.echarts_chart(
+            taste_map(lesson, person, film),
+            key="taste map",
+            alt="People and films, placed by their two tastes",
+        )
     with right:
         st.subheader("The error falls", anchor=False)
         st.caption(
             "In an epoch it visits each known rating once, and nudges that person and that film "
             "so that the miss shrinks. That is gradient descent."
         )
-        show_chart(error_curve(lesson), f"The error by epoch, now {lesson.errors[-1]:.2f}")
+        st.echarts_chart(error_curve(lesson), key="errors", alt="The error after each epoch")
 
 
 def _commentary(lesson: Lesson) -> str:

@@ -35,8 +35,8 @@ def chosen(dataset: Dataset, axes: int) -> Search | None:
     if not searches:
         return None
     key = _key(dataset, axes)
-    # Set on every run, or Streamlit would forget it whenever the picker is out of sight.
-    st.session_state[key] = st.session_state.get(key, max(searches))
+    if st.session_state.get(key) not in searches:
+        st.session_state[key] = max(searches)
     if len(searches) > 1:
         st.selectbox(
             "Show",
