@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mfcore.ui import shell
+from mfcore.ui import server, shell
 
 
 def page(name: str, title: str, icon: str, default: bool = False) -> st.Page:
@@ -31,4 +31,4 @@ def main() -> None:
 
 
 # Without st.App, a deep link into a fresh server would run its page without `main`.
-app = st.App(main, **shell.server_options())
+app = st.App(main, **server.options())

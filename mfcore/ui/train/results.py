@@ -18,7 +18,7 @@ from mfcore.model.summary import network_summary
 from mfcore.store.datasets import Dataset
 from mfcore.store.jobs import Job, State
 from mfcore.store.runs import Run
-from mfcore.ui import selection, studio
+from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.train import controls, preview
@@ -38,7 +38,7 @@ def show(dataset: Dataset, config: Config, split: Split) -> None:
         st.caption(plain(f"{run.label} · {run_settings(run.config)}"))
         follow_job(run.job_id, partial(_show_live, run, _previous(run)))
     else:
-        _show_ended(dataset, run)
+        _show_ended(dataset, run, config)
         config = run.config
     _show_summary(dataset, config)
 
@@ -80,16 +80,24 @@ def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
         controls.train(dataset, config, split)
 
 
-def _show_ended(dataset: Dataset, run: Run) -> None:
+def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
     history = studio.store().runs.history(run.id)
     timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch else ""
-    st.caption(plain(f"{run.label} · {run_settings(run.config)}{timing}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(f"{run.label} · {run_settings(run.config)}{timing}"), width="content")
+        if on_sliders != run.config:
+            st.button("Set the sliders to this", type="tertiary", on_click=_adopt, args=(run,))
     if run.state is not State.FINISHED and not run.diverged:
         _show_early_end(run)
     if run.diverged or run.scores:
         _show_outcome(dataset, run.config, history, run.scores, _previous(run))
     if not run.diverged:
         _show_next_steps(run)
+
+
+def _adopt(run: Run) -> None:
+    settings.apply(run.config, run.split)
+    settings.take_change()  # nothing new to preview
 
 
 def _show_early_end(run: Run) -> None:
