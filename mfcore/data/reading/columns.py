@@ -13,6 +13,7 @@ from mfcore.data.vocabulary import id_text
 
 _PENDING_CELLS = 1_000_000
 _SMALL = 2**24
+_SPARE_ROOM = 2**21
 
 
 class Coded(NamedTuple):
@@ -30,12 +31,31 @@ class Coded(NamedTuple):
         return Coded(merged.indices.to_numpy()[self.codes], merged.dictionary)
 
 
+class Growing:
+    """An array that is filled block by block. Joining the blocks at the end would need it twice."""
+
+    def __init__(self, dtype: type) -> None:
+        self._array: Array = np.empty(_SPARE_ROOM, dtype)
+        self.size = 0
+
+    def add(self, block: Array) -> None:
+        start, self.size = self.size, self.size + len(block)
+        if self.size > len(self._array):
+            self._array.resize(self.size + _SPARE_ROOM, refcheck=False)
+        self._array[start : self.size] = block
+
+    def finish(self) -> Array:
+        array, self._array = self._array, self._array[:0].copy()
+        array.resize(self.size, refcheck=False)
+        return array
+
+
 class Coder:
     """Gathers a column block by block. Texts are numbered in order of first appearance."""
 
     def __init__(self) -> None:
         self._distinct: list[pa.Array] = []
-        self._codes: list[Rows] = [np.empty(0, np.int32)]
+        self._codes = Growing(np.int32)
         self._pending: list[pa.Array] = []
         # While all the cells are small whole numbers, each is looked up here: its code plus one.
         # That is four times as quick as hashing them.
@@ -57,9 +77,8 @@ class Coder:
 
     def finish(self) -> Coded:
         self._hash_pending()
-        codes, self._codes = np.concatenate(self._codes), []
         texts = pa.concat_arrays([pa.array([], pa.large_string()), *map(as_text, self._distinct)])
-        return Coded(codes, texts).respelled(tidy(texts))
+        return Coded(self._codes.finish(), texts).respelled(tidy(texts))
 
     def _look_up(self, numbers: Rows, table: Rows, cell_type: pa.DataType) -> None:
         codes = table.take(numbers)
@@ -68,14 +87,15 @@ class Coder:
             first = sum(map(len, self._distinct)) + 1
             table[new], codes[places] = first + np.arange(len(new)), first + order
             self._distinct.append(pa.array(new).cast(cell_type))
-        self._codes.append(codes - 1)
+        self._codes.add(codes - 1)
 
     def _hash_pending(self) -> None:
         """The known values go in front, so that they keep their numbers."""
         pending, self._pending = self._pending, []
         if pending:
             encoded = pa.chunked_array(self._distinct + pending).dictionary_encode("encode").chunks
-            self._codes += [chunk.indices.to_numpy() for chunk in encoded[len(self._distinct) :]]
+            for chunk in encoded[len(self._distinct) :]:
+                self._codes.add(chunk.indices.to_numpy())
             self._distinct = [encoded[-1].dictionary]
 
 
@@ -89,8 +109,12 @@ def _small_numbers(cells: pa.Array) -> Rows | None:
         numbers = cells.cast(pa.int32()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    if is_text and pc.any(pc.not_equal(cells.filter(pc.less(cells, "1")), "0")).as_py():
-        return None
+    if is_text:
+        _, offsets, letters = cells.buffers()
+        starts = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells)]
+        doubtful = cells.filter(np.frombuffer(letters, np.uint8).take(starts) <= ord("0"))
+        if pc.any(pc.not_equal(doubtful, "0")).as_py():
+            return None
     return numbers if numbers.min() >= 0 and numbers.max() < _SMALL else None
 
 

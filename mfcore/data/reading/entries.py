@@ -1,8 +1,7 @@
 """A table's rows or a grid's cells as candidate ratings, each with the line that it came from."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 
 from mfcore.arrays import Array, Rows
 from mfcore.data import limits
-from mfcore.data.reading.columns import Coded, Coder, as_text, mask, tidy
+from mfcore.data.reading.columns import Coded, Coder, Growing, as_text, mask, tidy
 from mfcore.data.reading.grids import Grid
 from mfcore.data.reading.names import meaning
 from mfcore.data.reading.outline import Outline
@@ -19,8 +18,6 @@ from mfcore.data.reading.report import LISTED_PER_REASON, Report, counted, quote
 from mfcore.data.reading.roles import Roles
 from mfcore.data.reading.table import Block, Part, Progress, Stray, Table
 from mfcore.data.reading.times import TimeColumn
-
-_BLOCKS_AHEAD = 4
 
 
 @dataclass
@@ -71,7 +68,7 @@ def body_blocks(
     strays: dict[str, list[Stray]] = defaultdict(list)
     counts: Counter[str] = Counter()
     part = Part(outline.first_line, outline.width, wanted, time_column)
-    for block in _read_ahead(table.blocks(part)):
+    for block in table.blocks(part):
         for stray in block.strays:
             counts[stray.reason] += 1
             if counts[stray.reason] <= LISTED_PER_REASON:
@@ -83,18 +80,6 @@ def body_blocks(
     report.notes += table.notes
 
 
-def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
-    """The next blocks are split on another core while this one is gathered."""
-    helper = ThreadPoolExecutor(1)
-    try:
-        coming = deque(helper.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
-        while (block := coming.popleft().result()) is not None:
-            coming.append(helper.submit(next, blocks, None))
-            yield block
-    finally:
-        helper.shutdown(cancel_futures=True)
-
-
 def row_entries(
     table: Table, outline: Outline, roles: Roles, report: Report, progress: Progress
 ) -> Entries:
@@ -102,24 +87,22 @@ def row_entries(
     values = None if roles.rating is None else Coder()
     times = None if roles.time is None else TimeColumn()
     gatherers = [each for each in (users, items, values, times) if each]
-    lines = [np.empty(0, np.int32)]
+    lines = Growing(np.int32)
     wanted = [column for column in roles if column is not None]
     for block in body_blocks(table, outline, wanted, report, progress, roles.time):
-        lines.append(block.lines)
-        limits.check_ratings(sum(map(len, lines)))
+        lines.add(block.lines)
+        limits.check_ratings(lines.size)
         for gatherer, cells in zip(gatherers, block.columns, strict=True):
             gatherer.add(cells)
     coded_values = values.finish() if values else None
-    return Entries(
-        np.concatenate(lines), users.finish(), items.finish(), coded_values, times, report
-    )
+    return Entries(lines.finish(), users.finish(), items.finish(), coded_values, times, report)
 
 
 def grid_entries(
     table: Table, outline: Outline, grid: Grid, report: Report, progress: Progress
 ) -> Entries:
     values, labels = Coder(), []
-    lines, rows, columns = ([np.empty(0, np.int32)] for _ in range(3))
+    lines, rows, columns = (Growing(np.int32) for _ in range(3))
     wanted = grid.values if grid.labels is None else [*grid.values, grid.labels]
     for block in body_blocks(table, outline, wanted, report, progress):
         height, width = len(block.lines), len(grid.values)
@@ -128,20 +111,20 @@ def grid_entries(
         row, column = np.nonzero(is_filled.T)
         values.add(cells.take(column * height + row))
         used, place = np.unique(row, return_inverse=True)
-        lines.append(block.lines[row])
-        rows.append((len(labels) + place).astype(np.int32))
-        columns.append(column.astype(np.int32))
-        limits.check_ratings(sum(map(len, lines)))
+        lines.add(block.lines[row])
+        rows.add(len(labels) + place)
+        columns.add(column)
+        limits.check_ratings(lines.size)
         if grid.labels is None:
             labels += [str(number) for number in block.lines[used] - outline.first_line + 1]
         else:
             labels += tidy(as_text(block.columns[-1]).take(used)).to_pylist()
     names = [outline.names[at] if outline.header else str(n) for n, at in enumerate(grid.values, 1)]
     names = tidy(pa.array(names, pa.large_string())).to_pylist()
-    down = Coded(np.concatenate(rows), _told_apart(labels, report))
-    across = Coded(np.concatenate(columns), _told_apart(names, report))
+    down = Coded(rows.finish(), _told_apart(labels, report))
+    across = Coded(columns.finish(), _told_apart(names, report))
     users, items = (across, down) if grid.rows_are_items else (down, across)
-    entries = Entries(np.concatenate(lines), users, items, values.finish(), None, report, "cell")
+    entries = Entries(lines.finish(), users, items, values.finish(), None, report, "cell")
     is_summary = np.zeros(len(labels), dtype=bool)
     is_summary[-3:] = [meaning(label) in ("summary", "count") for label in labels[-3:]]
     entries.skip_texts(down, is_summary, "a row of totals or averages")

@@ -3,8 +3,11 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +23,7 @@ from mfcore.errors import UserError
 
 _DECIMAL_COMMA = re.compile(r"([\t;| \x1f]-?\d+),(?=\d+[\t;| \x1f\n])")
 _SNIFFED_LINES, _SNIFFED_LETTERS = 100, 20_000
+_PIECES_AHEAD = 2
 _HEAD_BYTES = 1024**2
 _OTHER_FORMATS = {
     "JSON": rb'(\[\s*)?\{\s*"',
@@ -59,19 +63,30 @@ class TextTable:
         return [f"Read the alphabet as {ENCODINGS.get(self.encoding, self.encoding)}."]
 
     def blocks(self, part: Part) -> Iterator[Block]:
-        line = 1
-        for piece, share_read in self._text.pieces():
-            if line < part.first_line:
-                *above, piece = piece.split(b"\n", part.first_line - line)
-                line += len(above)
-            piece = _plain(piece, self.separator)
-            if columns := self._split_regular(piece, part):
+        line = part.first_line
+        for piece, share_read, splitting in self._split_ahead(part):
+            if columns := splitting.result():
                 count = len(columns[0])
                 yield Block(np.arange(line, line + count, dtype=np.int32), columns, share_read)
             else:
                 count = _line_count(piece)
                 yield self._split_irregular(piece, line, part, share_read)
             line += count
+
+    def _split_ahead(self, part: Part) -> Iterator[tuple[bytes, float, Future[Any]]]:
+        """Other cores split the next pieces while the caller gathers this one."""
+        to_skip = part.first_line - 1
+        coming: deque[tuple[bytes, float, Future[Any]]] = deque()
+        with ThreadPoolExecutor(_PIECES_AHEAD) as helpers:
+            for piece, share_read in self._text.pieces():
+                if to_skip:
+                    *above, piece = piece.split(b"\n", to_skip)
+                    to_skip -= len(above)
+                piece = _plain(piece, self.separator)
+                coming.append((piece, share_read, helpers.submit(self._split_regular, piece, part)))
+                if len(coming) > _PIECES_AHEAD:
+                    yield coming.popleft()
+            yield from coming
 
     def _refuse_early(self, first: bytes, share_read: float) -> None:
         """If the start suggests that a limit is near, count before anything is kept in memory."""

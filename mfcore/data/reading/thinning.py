@@ -10,6 +10,8 @@ from mfcore.data.reading.columns import mask
 from mfcore.data.reading.entries import Entries
 from mfcore.data.reading.report import counted, on_lines
 
+_SORTED_AT_ONCE = 2**18
+
 
 def pair_keys(user_rows: Rows, item_rows: Rows) -> Array:
     """One number for each user and item pair."""
@@ -21,9 +23,16 @@ def pair_keys(user_rows: Rows, item_rows: Rows) -> Array:
 
 def repeated_keys(entries: Entries) -> Array:
     """Of the pairs that come more than once, whether they are kept or not."""
-    keys = pair_keys(entries.users.codes, entries.items.codes)
-    keys.sort(kind="stable")  # three times as quick on a file that is grouped by user
-    return np.asarray(keys[1:][keys[1:] == keys[:-1]])
+    users, items = entries.users.codes, entries.items.codes
+    cuts = [0]
+    if (users[1:] >= users[:-1]).all():  # grouped by user, so that it can be sorted in small parts
+        cuts += np.searchsorted(users, users[::_SORTED_AT_ONCE]).tolist()
+    repeated = []
+    for part in map(slice, cuts, [*cuts[1:], len(users)]):
+        keys = pair_keys(users[part], items[part])
+        keys.sort(kind="stable")
+        repeated.append(keys[1:][keys[1:] == keys[:-1]])
+    return np.concatenate(repeated)
 
 
 def merge_repeats(

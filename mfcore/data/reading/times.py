@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow as pa
 
 from mfcore.arrays import Array
 from mfcore.data.reading.choices import Question
-from mfcore.data.reading.columns import Coder, as_text
+from mfcore.data.reading.columns import Coder, Growing, as_text
 from mfcore.data.reading.numbers import to_numbers
 from mfcore.data.reading.report import quoted
 
@@ -34,39 +33,32 @@ class TimeColumn:
     """Gathers times block by block. Most are distinct, so only unusual ones are kept as text."""
 
     def __init__(self) -> None:
-        self._blocks: list[tuple[str, Array | int]] = []
-        self._texts = Coder()
+        self._numbers, self._texts = Growing(np.float64), Coder()
+        self._blocks: list[tuple[str, slice]] = []
 
     def add(self, cells: pa.Array) -> None:
         if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-            moments = cells.cast(pa.timestamp("s"), safe=False)
-            self._blocks.append(("seconds", _plain_numbers(moments.cast(pa.int64()))))
+            kind, numbers = "seconds", cells.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
         elif pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            self._blocks.append(("numbers", _plain_numbers(cells)))
+            kind, numbers = "numbers", cells
         else:
+            kind, numbers = "texts", pa.nulls(len(cells), pa.float64())
             self._texts.add(as_text(cells))
-            self._blocks.append(("texts", len(cells)))
+        self._blocks.append((kind, slice(self._numbers.size, self._numbers.size + len(cells))))
+        self._numbers.add(numbers.to_numpy(zero_copy_only=False))
 
     def finish(self, day_first: bool | None, notes: list[str]) -> Array:
         """Float seconds, NaN where there is no readable time."""
         codes, texts = self._texts.finish()
-        written = _text_seconds(texts, day_first, notes)
-        blocks, self._blocks, done = self._blocks, [], 0
-        sizes = [block if isinstance(block, int) else len(block) for _, block in blocks]
-        seconds = np.empty(sum(sizes))
-        for start, end in pairwise(np.cumsum([0, *sizes])):
-            kind, block = blocks.pop(0)
-            if isinstance(block, int):
-                seconds[start:end] = written[codes[done : done + block]]
-                done += block
-            else:
-                seconds[start:end] = block if kind == "seconds" else _number_seconds(block, notes)
-        seconds[(seconds < _FIRST) | (seconds > _LAST)] = np.nan
+        written, seconds = _text_seconds(texts, day_first, notes), self._numbers.finish()
+        for kind, place in self._blocks:
+            block = seconds[place]
+            if kind == "texts":
+                block[:], codes = written[codes[: len(block)]], codes[len(block) :]
+            elif kind == "numbers":
+                block[:] = _number_seconds(block, notes)
+            block[(block < _FIRST) | (block > _LAST)] = np.nan
         return seconds
-
-
-def _plain_numbers(cells: pa.Array) -> Array:
-    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _number_seconds(numbers: Array, notes: list[str]) -> Array:

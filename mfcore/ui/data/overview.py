@@ -21,6 +21,7 @@ from mfcore.ui.data import choices, loading, managing, uploads
 from mfcore.ui.text import plain
 from mfcore.ui.widgets import show_chart
 
+_SKIPPED_SHOWN = 500
 _ALERTS = {
     Level.FINE: st.success,
     Level.REMARK: st.info,
@@ -99,16 +100,31 @@ def _range(dataset: Dataset) -> str:
 
 def _offer_skipped_rows(dataset: Dataset) -> None:
     if count := dataset.origin.get("skipped_count"):
-        datasets = studio.store().datasets
-        st.download_button(
-            f"Download the {counted(count, 'row')} left out",
-            lambda: csv_bytes(datasets.table(dataset.id, "skipped")),
-            "rows-left-out.csv",
-            "text/csv",
-            help=f"With each one's line and reason; the first {LISTED_PER_REASON:,} of each kind.",
-            on_click="ignore",
-            icon=":material/download:",
+        label = f"See the {counted(count, 'row')} left out"
+        if st.button(label, icon=":material/playlist_remove:"):
+            _show_skipped_rows(dataset)
+
+
+@st.dialog("Rows that were left out", width="medium")
+def _show_skipped_rows(dataset: Dataset) -> None:
+    rows = studio.store().datasets.table(dataset.id, "skipped")
+    shown = rows.head(_SKIPPED_SHOWN).rename(columns=str.capitalize)
+    st.dataframe(shown, hide_index=True, height=300, alt="Each row's line, reason and content")
+    if len(shown) < dataset.origin["skipped_count"]:
+        st.caption(
+            f"These are the first {len(shown):,}. The download has up to "
+            f"{LISTED_PER_REASON:,} for each reason."
         )
+    with st.spinner("Preparing the download"):
+        content = csv_bytes(rows)
+    st.download_button(
+        "Download as CSV",
+        content,
+        "rows-left-out.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def _show_charts(dataset: Dataset) -> None:

@@ -40,6 +40,12 @@ def test_without_times_the_last_of_repeated_ratings_wins():
     assert "the last rating was kept" in said(ratings)
 
 
+def test_repeats_are_found_in_every_part_of_a_long_file(monkeypatch):
+    monkeypatch.setattr("mfcore.data.reading.thinning._SORTED_AT_ONCE", 3)
+    rows = [f"u{user},{item},3" for user in range(9) for item in "wxyzw"]
+    assert len(read(" / ".join(rows))) == 9 * 4
+
+
 def test_repeats_cannot_leak_into_the_held_out_part():
     draw = np.random.default_rng(0)
     users, items = np.divmod(draw.choice(100 * 60, 2000, replace=False), 60)

@@ -1,0 +1,200 @@
+"""The Data page. The tests share a server, and each brings files of its own."""
+
+import csv
+import gzip
+import io
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from mfcore import Config, Split
+from mfcore.data.movielens import MIRROR_VARIABLE
+from mfcore.store.home import Store
+from tests.browser.driver import Server, button, choose, settle, visit, wait_until
+from tests.browser.uploading import drop, upload
+from tests.data.mirror import serving
+from tests.data.reading.samples import as_text, as_workbook, table
+
+ROWS = table(0, range(1, 13), range(101, 109), [1, 2, 3, 4, 5])
+MARKUP = "![x](http:y) <b>x</b>"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The data folder, and also what the stand-in for the MovieLens site serves."""
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, folder):
+    home = tmp_path_factory.mktemp("served") / "home"
+    with (
+        serving(folder) as mirror,
+        Server(home, env={"MF_STUDIO_DATA": str(folder), MIRROR_VARIABLE: mirror}) as running,
+    ):
+        yield running
+
+
+@pytest.fixture
+def store(server):
+    return Store(server.home)
+
+
+@pytest.fixture
+def data_page(page, server):
+    visit(page, f"{server.url}/data")
+    return page
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else as_text(content).encode())
+        return path
+
+    return save
+
+
+def metric(page, label):
+    metrics = page.get_by_test_id("stMetric").filter(has=page.get_by_text(label, exact=True))
+    return metrics.get_by_test_id("stMetricValue")
+
+
+def shows(page, text):
+    expect(page.get_by_test_id("stMain").get_by_text(text).first).to_be_visible()
+
+
+def heading(page, name):
+    return page.get_by_role("heading", name=name, exact=True)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return download.value.path().read_bytes()
+
+
+def test_ratings_then_titles_then_a_wrong_file(data_page, saved):
+    page = data_page
+    upload(page, saved("first.csv", [*ROWS, ("=1+1", 101, MARKUP, 0)]))
+    expect(metric(page, "Ratings")).to_have_text(str(len(ROWS)))
+    shows(page, "users in column 1, items in column 2, ratings in column 3")
+    expect(page.get_by_test_id("stPlotlyChart")).to_have_count(3)
+    shows(page, f"Skipped 1 row (line {len(ROWS) + 1})")
+    assert not page.get_by_test_id("stMain").locator("li img, li b").count()
+
+    button(page, "See the 1 row left out").click()
+    rows = list(csv.DictReader(io.StringIO(downloaded(page, "Download as CSV").decode())))
+    assert rows[0]["content"] == f"'=1+1, 101, {MARKUP}"
+    page.keyboard.press("Escape")
+
+    drop(page, saved("u.item", [(item, f"Film {item}") for item in range(101, 107)]))
+    shows(page, "Matched 6 of the 8 items (75%)")
+    open_tab(page, "Preview")
+    expect(page.get_by_role("gridcell", name="Film 10").first).to_be_attached()
+
+    drop(page, saved("empty.csv", b""))
+    shows(page, "This file is empty")
+    expect(heading(page, "first.csv")).to_be_visible()
+
+
+def test_a_question_and_its_answer_taken_back(data_page, saved):
+    page, rows = data_page, [(*row[:2], (at % 3 == 0) * row[2]) for at, row in enumerate(ROWS)]
+    drop(page, saved("zeros.csv", rows))
+    shows(page, "Does 0 mean “not rated”?")
+    button(page, "0 means not rated").click()
+    expect(heading(page, "zeros.csv")).to_be_visible()
+    expect(metric(page, "Ratings")).to_have_text(str(sum(row[2] > 0 for row in rows)))
+    open_tab(page, "Change how it is read")
+    page.get_by_role("textbox", name="Means “not rated”").fill("none")
+    button(page, "Read it again").click()
+    expect(metric(page, "Ratings")).to_have_text(str(len(rows)))
+
+
+def test_a_sheet_is_picked_and_a_grid_swapped(data_page, saved):
+    page = data_page
+    grid = [["", "Sam", "Ann", "Sam"], ["The Matrix", 5, None, 1], ["Toy Story", 4, 2, 3]]
+    upload(page, saved("book.xlsx", as_workbook({"Long": ROWS, "Wide": grid})))
+    open_tab(page, "Change how it is read")
+    choose(page, "Sheet", "Wide")
+    button(page, "Read it again").click()
+    shows(page, "as a grid, with a row per item")
+    expect(metric(page, "Users")).to_have_text("3")
+    settle(page)
+    page.get_by_text("Swap users and items").click()
+    button(page, "Read it again").click()
+    expect(metric(page, "Users")).to_have_text("2")
+
+
+def test_renaming_and_deleting_with_the_runs_named(data_page, saved, store):
+    page = data_page
+    upload(page, saved("doomed.csv", ROWS))
+    dataset = store.datasets.all()[0]
+    store.runs.add(dataset.id, Config(), Split(), "My best run")
+    button(page, "Rename").click()
+    page.get_by_role("textbox", name="Name").fill(MARKUP)
+    button(page, "Save the name").click()
+    expect(page.get_by_role("heading", name="<b>x</b>")).to_be_visible()
+    button(page, "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text("My best run")
+    button(page, "Delete it").click()
+    expect(page.get_by_role("heading", name="<b>x</b>")).to_have_count(0)
+    assert dataset.id not in [each.id for each in store.datasets.all()]
+
+
+def test_the_template_the_demo_and_the_way_back(data_page, saved):
+    page = data_page
+    upload(page, saved("template.csv", downloaded(page, "Get a template")))
+    expect(metric(page, "Ratings")).to_have_text("6")
+    button(page, "Use the demo").click()
+    expect(heading(page, "template.csv")).to_have_count(0)
+    button(page, "Loaded earlier").click()
+    page.get_by_role("dialog").get_by_role("button", name="template.csv").click()
+    expect(heading(page, "template.csv")).to_be_visible()
+
+
+def load_from_folder(page, name):
+    button(page, "Data folder").click()
+    choose(page, "File", name)
+    button(page, "Load this file").click()
+
+
+def test_a_file_from_the_folder_brings_its_test_file(data_page, folder):
+    (folder / "u1.base").write_text(as_text(ROWS[10:]))
+    (folder / "u1.test").write_text(as_text(ROWS[:10]))
+    load_from_folder(data_page, "u1.base")
+    shows(data_page, "Holds 10 ratings for testing")
+    open_tab(data_page, "Titles, users and test file")
+    button(data_page, "Stop using the test file").click()
+    expect(metric(data_page, "Ratings")).to_have_text(str(len(ROWS) - 10))
+
+
+def test_a_long_load_survives_a_refresh_and_can_be_stopped(data_page, folder, store):
+    page, before = data_page, store.datasets.all()
+    # Uneven rows take the slow path, so that a small file lasts for minutes.
+    piece = gzip.compress(b"a,x,1\n# a remark\n" * 200_000)
+    (folder / "long.csv.gz").write_bytes(piece * 200)
+    load_from_folder(page, "long.csv.gz")
+    shows(page, "Reading long.csv.gz")
+    page.reload()
+    button(page, "Stop").click()
+    shows(page, "Loading was stopped")
+    wait_until(lambda: not store.jobs.active())
+    assert store.datasets.all() == before
+
+
+def test_movielens_shows_its_terms_and_refuses_a_wrong_zip(data_page, folder):
+    page = data_page
+    (folder / "ml-100k.zip").write_bytes(random.Random(0).randbytes(1000))
+    button(page, "MovieLens").click()
+    expect(page.get_by_role("dialog")).to_contain_text("forbid commercial use")
+    button(page, "Accept the terms and download").click()
+    shows(page, "has the wrong checksum")
+    shows(page, "upload the zip here")
