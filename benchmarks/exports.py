@@ -3,10 +3,10 @@
 PART is pages, large or final.
 """
 
+import os
 import statistics
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -66,7 +66,7 @@ def time_runs_page(page: Page) -> None:
         return seconds_to_rest(page, link.click)
 
     opening = []
-    for _ in range(4):
+    for _ in range(5):
         open_page("Take it away")
         opening.append(open_page("Runs"))
     show(f"Opening Runs with {RUN_COUNT} runs", opening)
@@ -107,21 +107,26 @@ def pages() -> None:
             )
 
 
+def workers_seconds() -> float:
+    return sum(sum(worker.cpu_times()[:2]) for worker in psutil.Process().children())
+
+
 def large() -> None:
     """Through real workers, on 500,000 generated users."""
+    os.environ["MF_STUDIO_WARM_UP"] = "0"  # or one worker's warming would count for the other
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder))
-        dataset = store.datasets.add(generated_ratings(5_000_000, 500_000, 5_000), "generated")
+        dataset = store.datasets.add(generated_ratings(3_000_000, 500_000, 2_000), "generated")
         configs = [Config(method="sgd", epochs=2, seed=seed) for seed in range(2)]
         first, second = (add_finished_run(store, dataset.id, config) for config in configs)
         supervisor = Supervisor(store)
         supervisor.start()
 
         def time_job(label: str, task: Task, lane: Lane = Lane.SIDE, **arguments: Any) -> None:
-            started, job_id = time.perf_counter(), supervisor.submit(task, lane, **arguments)
+            before, job_id = workers_seconds(), supervisor.submit(task, lane, **arguments)
             wait_until(lambda: not store.jobs.get(job_id).state.active, 600)
             assert store.jobs.get(job_id).state is State.FINISHED, store.jobs.get(job_id)
-            text = f"{label}: {time.perf_counter() - started:.1f} s"
+            text = f"{label}: {workers_seconds() - before:.1f} s of processor time"
             if name := arguments.get("name"):
                 text += f", {export_path(store, name).stat().st_size / 1e6:.0f} MB"
             print(text, flush=True)
@@ -132,7 +137,13 @@ def large() -> None:
             time_job("Comparing two runs", compare_runs, checkpoints=pair, part="test")
             time_job("Report", export_report, run_id=first, name="a.html")
             time_job("Top 10 as CSV", export_picks, run_id=first, name="a.csv", n=10, order="picks")
-            time_job("Bundle", export_bundle, Lane.TRAINING, run_id=first, name="a.zip")
+            time_job(
+                "Bundle, with loading TensorFlow",
+                export_bundle,
+                Lane.TRAINING,
+                run_id=first,
+                name="a.zip",
+            )
             statuses = [Path(f"/proc/{each.pid}/status") for each in psutil.Process().children()]
             peaks = [int(path.read_text().split("VmHWM:")[1].split()[0]) for path in statuses]
             print(f"Largest worker's peak: {max(peaks) / 1024:.0f} MB")

@@ -14,7 +14,7 @@ def compare_runs(
     runs = [context.store.runs.get(run_id) for run_id, _ in checkpoints]
     context.step(0.0, "Opening the ratings")
     parts = context.parts(runs[0].dataset_id, runs[0].split)
-    tallies = {}
+    tallies: dict[int, Tally] = {}
     for run in runs:
         context.step((len(tallies) + 1) / (len(runs) + 1), f"Scoring {run.label}")
         tallies[run.id] = Tally.of(context.store.runs.model(run, parts), getattr(parts, part))

@@ -46,7 +46,7 @@ def test_it_has_every_part_and_shows_text_as_typed(page, store, open_report):
     expect(page.locator("#chart-curves .legendtext").first).to_have_text("Train")
     expect(page.locator(".example")).to_have_count(3)
     assert set(page.locator(".example td:first-child").all_text_contents()) == set(TITLES)
-    labels = set(page.locator("#chart-map .textpoint").all_text_contents())
+    labels = set(page.locator("#chart-map .annotation-text").all_text_contents())
     assert len(labels) > 2
     assert all(any(title.startswith(label.rstrip("…")) for title in TITLES) for label in labels)
     expect(page.locator("main").locator("img, a, b, i, u")).to_have_count(0)

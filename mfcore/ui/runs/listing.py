@@ -91,8 +91,8 @@ def _table(runs: list[Run]) -> pd.DataFrame:
     datasets = {dataset.id: dataset.name for dataset in studio.store().datasets.all()}
     table = pd.DataFrame([_row(run, datasets.get(run.dataset_id)) for run in runs])
     table["Started"] = pd.to_datetime(table["Started"], unit="s", utc=True)
-    alike = {"Data": {run.dataset_id for run in runs}, "Split": {run.split for run in runs}}
-    uniform = [name for name, values in alike.items() if len(values) == 1]
+    distinct = {"Data": len({run.dataset_id for run in runs}), "Split": table["Split"].nunique()}
+    uniform = [name for name, count in distinct.items() if count == 1]
     return table.drop(columns=uniform).dropna(axis="columns", how="all")
 
 
