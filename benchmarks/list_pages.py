@@ -36,7 +36,10 @@ _STOPWATCH = """async (target, selector) => {
     const frame = () => new Promise(requestAnimationFrame);
     const before = read(), started = performance.now();
     target.click();
-    while (!read() || read() === before) await frame();
+    while (!read() || read() === before) {
+        if (performance.now() - started > 30000) throw new Error("Nothing changed: " + selector);
+        await frame();
+    }
     await frame();
     return (performance.now() - started) / 1000;
 }"""
@@ -63,7 +66,7 @@ def time_pages(page: Page) -> None:
         click(f"Explore, {view} view", link("Explore"), _MAP)
         click(f"Evaluate, {view} view", link("Evaluate"), _BARS)
     click("Explore, third view", link("Explore"), _MAP)
-    click("marking a user on the map", page.get_by_text("Mark a user's"), ".legendtext")
+    click("marking a user on the map", page.get_by_label("Mark a user's"), ".legendtext")
 
 
 def main(name: str) -> None:

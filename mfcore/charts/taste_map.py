@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mfcore.charts.theme import CATEGORIES, MUTED, chart_text, figure
 from mfcore.recommend.taste_map import OTHER_GENRE, TasteMap
 
-_LANDMARKS = 16
+_LANDMARKS = 12
 _LABEL_LETTERS = 26
 # How far apart two labels must be, across or up, on a map that runs from -1 to 1.
 _LABEL_ROOM = (0.58, 0.18)
@@ -40,7 +40,7 @@ def taste_map_figure(
     Every point's `customdata` is its item row.
     """
     points, marks = taste_map.points, marks or {}
-    sizes = 5 + 11 * (points["count"] / points["count"].max()) ** 0.5
+    sizes = 5 + 11 * (points["count"] / points["count"].max()) ** 0.6
     genres = sorted(points["genre"].value_counts().index, key=lambda genre: genre == OTHER_GENRE)
     traces = []
     for genre, colour in zip(genres, CATEGORIES, strict=False):
@@ -57,18 +57,28 @@ def taste_map_figure(
         traces.append(_trace(marked, name, _MARKS[kind] | outline))
     first = [marks[kind][1] for kind in ("found", "picks") if kind in marks]
     labelled = landmarks(pd.concat([*first, points]))
-    axis = {"range": [-1.1, 1.1], "showticklabels": False, "showgrid": False, "zeroline": False}
+    axis = {"range": [-1.07, 1.07], "showticklabels": False, "showgrid": False, "zeroline": False}
     return figure(
         traces,
-        "Nearby items appeal to the same people. The axes have no meaning.",
+        "Nearby items appeal to the same people",
         "",
-        height=500,
-        xaxis=axis,
-        yaxis=axis,
+        height=470,
+        # Margins that fit themselves would have every dot drawn twice.
+        margin={"l": 5, "r": 5, "t": 62, "b": 30, "autoexpand": False},
+        xaxis=axis | {"automargin": False},
+        yaxis=axis | {"automargin": False},
+        clickmode="event+select",
         annotations=[_label(*point) for point in labelled[["title", "x", "y"]].to_numpy()],
         hovermode="closest",
         dragmode="zoom",
-        legend={"itemsizing": "constant", "font": {"size": 12}},
+        legend={
+            "itemsizing": "constant",
+            "font": {"size": 12},
+            "yref": "container",
+            "y": 0.98,
+            "yanchor": "top",
+            "bgcolor": "rgba(0, 0, 0, 0)",
+        },
     )
 
 

@@ -1,6 +1,6 @@
 """Points on a plane, each near those most like it: t-SNE (van der Maaten and Hinton, 2008).
 
-Every pair is visited, which for a few thousand points vectorizes so well that it takes a
+Every pair is visited, which for a thousand or so points vectorizes so well that it takes a
 fraction of the time of scikit-learn's tree approximation.
 """
 
@@ -12,7 +12,7 @@ from mfcore.compiled import kernel
 _NEIGHBOURS = 30
 _STEPS = 300
 _EARLY_STEPS = 80
-_EARLY_PULL, _LATE_PULL = 8.0, 1.3
+_EARLY_PULL = 8.0
 
 
 def lay_out(vectors: Floats) -> Floats:
@@ -69,7 +69,7 @@ def _settle(places: Floats, nearest: Array, pulls: Floats) -> Floats:
                 push_y += near * near * up
             total += nearness - 1
             forces[0, point], forces[1, point] = push_x, push_y
-        strength = _EARLY_PULL if step < _EARLY_STEPS else _LATE_PULL
+        strength = _EARLY_PULL if step < _EARLY_STEPS else 1.0
         for axis in range(2):
             for point in range(count):
                 forces[axis, point] /= total * strength

@@ -15,7 +15,7 @@ from mfcore.recommend.reasons import item_names
 from mfcore.recommend.recommender import Recommender
 from mfcore.recommend.similar import directions, has_tastes, tastes
 
-MAPPED = 2_000
+MAPPED = 1_000
 OTHER_GENRE = "Other"
 _COLOURED_GENRES = 9
 _ANCHORS = 3

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mfcore.arrays import Rows
@@ -41,12 +42,14 @@ def _show_views(run: Run, model: Model) -> None:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Drawing the map")
-def _taste_map(key: str, _model: Model) -> TasteMap:
-    return TasteMap.of(_model.recommender)
+def _taste_map(key: str, _model: Model) -> tuple[TasteMap, go.Figure]:
+    taste_map = TasteMap.of(_model.recommender)
+    return taste_map, taste_map_figure(taste_map)
 
 
 def _show_map(run: Run, model: Model) -> None:
-    taste_map, focus_key = _taste_map(studio.run_key(run), model), f"map focus {run.dataset_id}"
+    taste_map, plain_figure = _taste_map(studio.run_key(run), model)
+    focus_key = f"map focus {run.dataset_id}"
     left, right = st.columns([5, 2], gap="medium")
     marks = {}
     with right:
@@ -69,7 +72,7 @@ def _show_map(run: Run, model: Model) -> None:
     with left:
         chart_key = f"map {studio.run_key(run)}"
         show_chart(
-            taste_map_figure(taste_map, marks),
+            taste_map_figure(taste_map, marks) if marks else plain_figure,
             f"A map of {counted(len(taste_map.points), 'item')}, with similar ones close together",
             toolbar=True,
             key=chart_key,
@@ -78,8 +81,9 @@ def _show_map(run: Run, model: Model) -> None:
         )
         st.caption(
             f"The {counted(len(taste_map.points), 'best-known item')} of "
-            f"{model.ratings.item_count:,}; larger dots are better known. Drag to zoom in, and "
-            "double-click to zoom out."
+            f"{model.ratings.item_count:,}. Drag to zoom in; double-click to zoom out.",
+            help="Larger dots are better known. Only nearness has a meaning, not direction. "
+            "Search finds the other items too.",
         )
     with right:
         focus = st.session_state.get(focus_key)

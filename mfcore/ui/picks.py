@@ -47,7 +47,7 @@ def show(run: Run, user: str) -> None:
             table = picks.drop(columns="because").assign(user=user, rank=picks.index + 1)
             st.download_button(
                 "Download as CSV",
-                lambda: csv_bytes(table[["user", "rank", *table.columns[:-2]]]),
+                csv_bytes(table[["user", "rank", *table.columns[:-2]]]),
                 "top-picks.csv",
                 "text/csv",
                 icon=":material/download:",
