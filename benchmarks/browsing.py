@@ -17,15 +17,20 @@ window.watch = { input: 0, change: 0 };
 for (const type of ["pointerup", "keydown", "input"])
     addEventListener(type, () => { watch.input = performance.now(); }, true);
 new MutationObserver((changes) => {
-    const counts = ({ type, target }) => type === "attributes"
-        || (target.closest ? target : target.parentElement)?.closest('[data-testid="stMain"]');
-    if (changes.some(counts)) watch.change = performance.now();
+    // Inside a table's canvas is only its text for screen readers, which follows on a timer.
+    const shows = (element) =>
+        element?.closest('[data-testid="stMain"]') && !element.closest("canvas");
+    const counts = ({ type, target }) =>
+        type === "attributes" || shows(target.closest ? target : target.parentElement);
+    if (!changes.some(counts)) return;
+    watch.change = performance.now();
+    requestAnimationFrame(() => { watch.change = performance.now(); });
 }).observe(document, {
     subtree: true, childList: true, characterData: true,
     attributeFilter: ["data-test-script-state"],
 });
 """
-_AT_REST = """() =>
+AT_REST = """() =>
     document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-testid="stSkeleton"]')
     && performance.now() - Math.max(watch.input, watch.change) > 400
@@ -49,7 +54,7 @@ def watched_page(browser: Browser) -> Page:
 def seconds_to_rest(page: Page, action: Callable[[], object]) -> float:
     """From the action's last input to the page's last change."""
     action()
-    return float(page.wait_for_function(_AT_REST, polling=50).json_value()["seconds"])
+    return float(page.wait_for_function(AT_REST, polling=50).json_value()["seconds"])
 
 
 def seconds_until(page: Page, action: Callable[[], object], condition: str) -> float:
