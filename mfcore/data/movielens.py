@@ -64,7 +64,7 @@ def _cause(error: Exception) -> str:
 
     if isinstance(error, requests.exceptions.SSLError):
         return "the site's certificate has lapsed or can't be verified"
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the site answered with error {error.response.status_code}"
     if isinstance(error, requests.RequestException):
         return "the site can't be reached, or the connection broke"

@@ -81,7 +81,7 @@ def downloaded(page, name):
     return download.value.path().read_bytes()
 
 
-def test_ratings_then_titles_then_a_wrong_file(data_page, saved):
+def test_ratings_then_titles_then_a_wrong_file(data_page, saved, store):
     page = data_page
     upload(page, saved("first.csv", [*ROWS, ("=1+1", 101, MARKUP, 0)]))
     expect(metric(page, "Ratings")).to_have_text(str(len(ROWS)))
@@ -98,7 +98,9 @@ def test_ratings_then_titles_then_a_wrong_file(data_page, saved):
     drop(page, saved("u.item", [(item, f"Film {item}") for item in range(101, 107)]))
     shows(page, "Matched 6 of the 8 items (75%)")
     open_tab(page, "Preview")
-    expect(page.get_by_role("gridcell", name="Film 10").first).to_be_attached()
+    shows(page, f"The first {len(ROWS)} of {len(ROWS)}.")
+    preview = store.datasets.table(store.datasets.all()[0].id, "preview")
+    assert set(preview.query("item == '101'")["title"]) == {"Film 101"}
 
     drop(page, saved("empty.csv", b""))
     shows(page, "This file is empty")

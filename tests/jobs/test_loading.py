@@ -87,7 +87,7 @@ def test_a_question_carries_its_answers(store):
 def test_a_folders_file_brings_its_companions_and_can_be_read_again_in_python(store, tmp_path):
     folder = tmp_path / "data"
     (folder / ".git").mkdir(parents=True)
-    files = {"u1.base": RATINGS, "u1.test": b"8,3,2\n", "a.item": TITLES, "README": b"Hello"}
+    files = {"u1.base": RATINGS, "u1.test": b"8,3,2\n9,1,4\n", "a.item": TITLES, "README": b"Hello"}
     for name, content in (files | {".git/config": b""}).items():
         (folder / name).write_bytes(content)
     assert list_files(folder) == ["u1.base", "u1.test", "a.item"]

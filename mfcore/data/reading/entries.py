@@ -101,7 +101,8 @@ def row_entries(
 def grid_entries(
     table: Table, outline: Outline, grid: Grid, report: Report, progress: Progress
 ) -> Entries:
-    values, labels = Coder(), []
+    values = Coder()
+    labels: list[str] = []
     lines, rows, columns = (Growing(np.int32) for _ in range(3))
     wanted = grid.values if grid.labels is None else [*grid.values, grid.labels]
     for block in body_blocks(table, outline, wanted, report, progress):

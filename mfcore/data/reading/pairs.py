@@ -37,8 +37,8 @@ def read_pairs(source: Any, known: Ratings | None = None) -> PairList:
         if _matches(outline, swapped, known) > 1.5 * _matches(outline, roles, known):
             roles = swapped
             report.notes.append("Took the items to come first, since that is how the ids match.")
-        is_header_data = outline.header and table.has_header is None
-        if is_header_data and _matches(replace(outline, body=[outline.header]), roles, known):
+        guessed = [outline.header] if outline.header and table.has_header is None else []
+        if guessed and _matches(replace(outline, body=guessed), roles, known):
             outline = find_outline(table, False)
     entries = row_entries(table, outline, roles, report, lambda share: None)
     skip_rows_without_ids(entries, (outline.names[roles.user], outline.names[roles.item]))

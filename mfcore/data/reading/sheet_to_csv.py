@@ -37,7 +37,7 @@ def main(chosen: str | None, preferred: str, max_cells: int) -> None:
         return _answer(problem="too large")
     _answer(sheets=sorted(names, key=lambda name: name != sheet.name))
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
-        rows = sheet.iter_rows() if sheet.height else iter([])
+        rows: Any = sheet.iter_rows() if sheet.height else []
         csv.writer(output, lineterminator="\n").writerows(map(_text, row) for row in rows)
     return None
 

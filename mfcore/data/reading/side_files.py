@@ -96,7 +96,7 @@ def _id_column(
         at: pd.Index(without_point_zero(each).to_pandas()) for at, each in enumerate(columns[:50])
     }
     matches = {at: int((known.rows(each.unique()) != UNKNOWN).sum()) for at, each in ids.items()}
-    best = named if matches.get(named) else max(matches, key=matches.__getitem__, default=0)
+    best = max(matches, key=lambda at: (at == named and matches[at] > 0, matches[at]), default=0)
     if not matches.get(best):
         first = outline.body[0].cell(named or 0)
         raise UserError(

@@ -59,6 +59,8 @@ class Table(Protocol):
     has_header: bool | None  # known only for typed tables
     description: str  # such as "text separated by tabs"
     sheets: list[str]  # of a workbook, the one in use first
-    notes: list[str]
+
+    @property
+    def notes(self) -> list[str]: ...
 
     def blocks(self, part: Part) -> Iterator[Block]: ...

@@ -215,7 +215,8 @@ def _find_separator(start: bytes) -> str:
     import clevercsv  # noqa: PLC0415
 
     dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return present.get(dialect.delimiter if dialect else "", next(iter(present.values())))
+    found = dialect.delimiter if dialect else None
+    return present.get(found or "", next(iter(present.values())))
 
 
 def _delimiter(separator: str) -> str:
