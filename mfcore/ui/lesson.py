@@ -63,7 +63,6 @@ def show() -> None:
     )
     _show_buttons(desk)
     st.fragment(_show_frame, run_every=_FRAME_SECONDS if desk.playing else None)(desk)
-    _show_network(desk)
 
 
 def _show_buttons(desk: _Desk) -> None:
@@ -95,13 +94,14 @@ def _show_frame(desk: _Desk) -> None:
         show_chart(
             tables(lesson, person, film),
             "A table of ratings with gaps. People's tastes lie to its left, films' above it.",
-            **on_cell_click("tables", lambda *cell: _select(desk, *cell)),
+            **on_cell_click("tables", desk.select),
         )
     with right:
         st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")
         with st.container(border=True):
             _show_cell(desk)
     _show_charts(lesson, person, film)
+    _show_network(lesson, person, film)
 
 
 def _show_charts(lesson: Lesson, person: int, film: int) -> None:
@@ -135,11 +135,6 @@ def _commentary(lesson: Lesson) -> str:
     return f"{off} Click any cell to see its sum."
 
 
-def _select(desk: _Desk, film: int, person: int) -> None:
-    desk.select(film, person)
-    st.rerun()  # the whole page, since the network shows this cell too
-
-
 def _show_cell(desk: _Desk) -> None:
     lesson, person, film = desk.lesson, desk.person, desk.film
     stars = int(lesson.stars[person, film])
@@ -152,7 +147,7 @@ def _show_cell(desk: _Desk) -> None:
                 format_func=names.__getitem__,
                 key=key,
                 label_visibility="collapsed",
-                on_change=lambda: _select(desk, st.session_state.film, st.session_state.person),
+                on_change=lambda: desk.select(st.session_state.film, st.session_state.person),
             )
     st.table(_sum_rows(lesson.worked(person, film)), border="horizontal", alt="The cell's sum")
     st.markdown(_reading(lesson, person, film))
@@ -198,16 +193,17 @@ def _reading(lesson: Lesson, person: int, film: int) -> str:
     return f"{PEOPLE[person]} hasn't seen it. The prediction is **{guess:.1f}★**{limited}."
 
 
-def _show_network(desk: _Desk) -> None:
+def _show_network(lesson: Lesson, person: int, film: int) -> None:
     st.subheader("The same sum as a Keras network", anchor=False)
     st.write(
         "A one-hot id is all zeros but for a 1 that picks a row. An embedding is one of the thin "
         "tables, and hands over that row. The dot product is the sum worked out above."
     )
-    st.graphviz_chart(
-        network_diagram(desk.lesson, desk.person, desk.film, with_numbers=not desk.playing),
-        alt="One-hot ids lead to embeddings, then to their dot product, to which two biases and "
-        "the mean are added to give the rating.",
+    total = number(lesson.worked(person, film).total)
+    st.image(
+        network_diagram(lesson, person, film),
+        alt=f"The one-hot ids of {PEOPLE[person]} and {FILMS[film]} lead to two embeddings. Their "
+        f"dot product, plus two biases and the mean, is {total}.",
     )
     st.caption(
         "The dashed parts stay at 0 in this lesson. On the Train page they hold the mean rating, "

@@ -22,9 +22,8 @@ def test_a_student_steps_plays_picks_a_cell_and_edits_it(page, serve):
     click_cell(page, 6 * 1 + 2)
     expect(page.get_by_text("Ben gave it 4★")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="Added up")).to_contain_text(total)
-    network = page.get_by_test_id("stGraphVizChart")
-    expect(network).to_contain_text("Top Gun, one-hot")
-    expect(network).to_contain_text(total)
+    network = page.get_by_alt_text("The one-hot ids of Ben and Top Gun")
+    assert total in network.get_attribute("alt")
 
     button(page, "Play").click()
     expect(page.get_by_text("Epoch 1.")).to_have_count(0)

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -73,6 +75,8 @@ def test_each_worked_sum_adds_up_on_paper_and_the_network_shows_it():
         assert worked.terms == pytest.approx(worked.person_tastes * worked.film_tastes, abs=0.0051)
         assert worked.total == pytest.approx(worked.terms.sum())
         assert worked.total == pytest.approx(lesson.product[person, film], abs=0.04)
-    diagram = network_diagram(lesson, BEN, DIE_HARD)
-    assert r"Ben, one-hot\n0  1  0  0  0  0" in diagram
-    assert rf"Predicted rating\n{number(lesson.worked(BEN, DIE_HARD).total)}" in diagram
+    diagram = ElementTree.fromstring(network_diagram(lesson, BEN, DIE_HARD))
+    texts = list(diagram.itertext())
+    boxes = dict(zip(texts[::2], texts[1::2], strict=True))
+    assert boxes["Ben, one-hot"] == "0 1 0 0 0 0"
+    assert boxes["Predicted rating"] == number(lesson.worked(BEN, DIE_HARD).total)

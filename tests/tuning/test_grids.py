@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from mfcore import Config, fit
@@ -19,9 +20,9 @@ SGD = Config(method="sgd")
 PARTS = Split().apply(small_ratings())
 
 
-def filled(plan, earlier=()):
+def filled(plan, earlier=(), parts=PARTS):
     trials = []
-    fill_grid(tuning_folds(PARTS, plan), plan, list(earlier), lambda: False, trials.append)
+    fill_grid(tuning_folds(parts, plan), plan, list(earlier), lambda: False, trials.append)
     return trials
 
 
@@ -58,9 +59,12 @@ def test_each_cell_scores_as_its_own_fit_does_and_is_tried_once():
 
 
 def test_a_real_sweep_overfits_at_one_end_and_underfits_at_the_other():
+    ratings = small_ratings(300, 100, share=0.2)
+    noise = np.random.default_rng(0).normal(0, 0.7, len(ratings)).astype(np.float32)
+    noisy = Split().apply(replace(ratings, values=ratings.values + noise))
     config = replace(SGD, k=64, epochs=100)
     plan = Plan(config, Split(), grid={"regularization": [0.0, 0.05, 0.9]})
-    found = [cell.region for cell in placed(plan, filled(plan))]
+    found = [cell.region for cell in placed(plan, filled(plan, parts=noisy))]
     assert found == [Region.OVERFIT, Region.GOOD, Region.UNDERFIT]
 
 

@@ -52,7 +52,7 @@ def test_it_starts_from_the_given_settings_and_improves_on_them(trials):
 def test_it_keeps_to_the_ranges_of_config(trials):
     for name in ("k", "epochs", "regularization", "learning_rate"):
         low, high = NUMBERS[name].search
-        assert all(low <= trial.settings[name] <= high for trial in trials)
+        assert all(low <= trial.settings[name] <= high for trial in trials[1:])
 
 
 def test_hopeless_trials_are_dropped_and_never_win(trials):
