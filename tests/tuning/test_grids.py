@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from mfcore import Config, fit
+from mfcore import Config, fit, read_ratings
 from mfcore.charts.tuning import best_so_far, heat_map, placed, sweep_curves
 from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split
@@ -58,13 +57,10 @@ def test_each_cell_scores_as_its_own_fit_does_and_is_tried_once():
     assert filled(plan, earlier=trials[:3]) == trials[3:]
 
 
-def test_a_real_sweep_overfits_at_one_end_and_underfits_at_the_other():
-    ratings = small_ratings(300, 100, share=0.2)
-    noise = np.random.default_rng(0).normal(0, 0.7, len(ratings)).astype(np.float32)
-    noisy = Split().apply(replace(ratings, values=ratings.values + noise))
-    config = replace(SGD, k=64, epochs=100)
-    plan = Plan(config, Split(), grid={"regularization": [0.0, 0.05, 0.9]})
-    found = [cell.region for cell in placed(plan, filled(plan, parts=noisy))]
+def test_a_real_sweep_overfits_at_one_end_and_underfits_at_the_other(real_data):
+    parts = Split().apply(read_ratings(real_data / "ml-100k" / "u.data"))
+    plan = Plan(SGD, Split(), grid={"regularization": [0.0, SGD.regularization, 0.9]})
+    found = [cell.region for cell in placed(plan, filled(plan, parts=parts))]
     assert found == [Region.OVERFIT, Region.GOOD, Region.UNDERFIT]
 
 
