@@ -25,7 +25,7 @@ def resampled_sums(table: Array) -> Array:
     if len(table) > _GROUPS:
         groups = np.random.default_rng(1).permutation(len(table)) % _GROUPS
         table = np.column_stack([np.bincount(groups, column) for column in table.T])
-    return np.asarray(_times_drawn(len(table)) @ table)
+    return np.vstack([some @ table for some in np.array_split(_times_drawn(len(table)), 20)])
 
 
 def interval(draws: Array, level: float = LEVEL) -> tuple[float, float]:
@@ -36,8 +36,8 @@ def interval(draws: Array, level: float = LEVEL) -> tuple[float, float]:
 
 @lru_cache(maxsize=2)
 def _times_drawn(count: int) -> Array:
-    """Draws × count."""
-    drawn = np.random.default_rng(0).integers(0, max(count, 1), (DRAWS, count))
-    drawn += count * np.arange(DRAWS)[:, None]
-    times = np.bincount(drawn.ravel(), minlength=DRAWS * count)
-    return times.reshape(DRAWS, count).astype(np.float64)
+    """Draws × count, in bytes: the web server keeps it."""
+    random, times = np.random.default_rng(0), np.empty((DRAWS, count), dtype=np.uint8)
+    for draw in times:
+        draw[:] = np.bincount(random.integers(0, max(count, 1), count), minlength=count)
+    return times

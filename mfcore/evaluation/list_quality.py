@@ -13,7 +13,9 @@ from mfcore.fitting.model import Model
 from mfcore.recommend.hits import LIST_LENGTH
 from mfcore.recommend.recommender import order_names
 
-MOST_USERS = 10_000
+# Lists are scored for as many users as this many user and item pairs allow, within bounds.
+_SCORED_PAIRS = 200_000_000
+_SCORED_USERS = (1_500, 10_000)
 POPULAR = "Most popular"
 
 
@@ -51,7 +53,8 @@ def list_quality(model: Model, held_out: Ratings) -> pd.DataFrame:
     ndcg_high. lead_low and lead_high bound the row's lead in nDCG over popularity.
     """
     ratings = model.ratings
-    judge = ListJudge(ratings, ratings.align(held_out), MOST_USERS)
+    most_users = int(np.clip(_SCORED_PAIRS // len(ratings.items), *_SCORED_USERS))
+    judge = ListJudge(ratings, ratings.align(held_out), most_users)
     users = judge.wanted.user_rows
     if len(users) == 0:
         return pd.DataFrame()

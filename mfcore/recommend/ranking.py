@@ -27,7 +27,7 @@ from mfcore.recommend.newcomers import TastePrior
 from mfcore.recommend.top import dot_scores
 
 PICKING_K = 64
-PICKING_EPOCHS = 8
+PICKING_EPOCHS = 6
 # Weights beside the neighbours' 1.
 FACTORS_WEIGHT = 1.0
 POPULARITY_WEIGHT = 0.03

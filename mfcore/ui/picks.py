@@ -115,7 +115,9 @@ def show_list(
         return
     ratings = model.ratings
     is_counts, rows = ratings.kind is Kind.COUNTS, ratings.items.rows(picks["item"])
-    titles = [f"**{plain(name)}**" for name in item_names(ratings, rows)]
+    # The rank has no column of its own, since each cell costs the browser some milliseconds.
+    names = enumerate(item_names(ratings, rows), 1)
+    titles = [f":gray[{rank}]\u2002**{plain(name)}**" for rank, name in names]
     reasons = _reasons(ratings, picks, {} if is_counts else given)
     if narrow:
         columns = {"Item": [with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
@@ -129,8 +131,7 @@ def show_list(
         reasons = [with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
     if not narrow:
         columns["Why"] = reasons
-    table = pd.DataFrame(columns, index=picks.index + 1)
-    st.table(table, border="horizontal", hide_index=False, alt="The picks, best first")
+    st.table(columns, border="horizontal", hide_index=True, alt="The picks, best first")
 
 
 def rounded_sum(pick: pd.Series) -> str:
