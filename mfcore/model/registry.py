@@ -7,7 +7,7 @@ _MB = 1024**2
 
 
 class Footprint(NamedTuple):
-    """A method's peak memory, as `python -m benchmarks.scale` finds it, rounded up."""
+    """A method's peak memory, as `python -m benchmarks.large_fits` finds it, rounded up."""
 
     fixed: int  # bytes
     per_rating: int  # bytes, with the ratings themselves and their split
