@@ -42,7 +42,7 @@ def test_the_script_predicts_as_the_run_does_without_mfcore(store, run_id, tmp_p
         calls.append([str(folder / "predict.py"), user, *items])
         expected.extend(stored_model(store, each).predict(user, items))
 
-    command = [sys.executable, "-I", "-X", "utf8", "-c", WITHOUT_MFCORE, json.dumps(calls)]
+    command = [sys.executable, "-X", "utf8", "-c", WITHOUT_MFCORE, json.dumps(calls)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
 
     assert done.returncode == 0, done.stderr
