@@ -34,6 +34,7 @@ from mfcore.model.factors import Factors
 _OVERSHOOT = 0.85
 _PLAIN_SWEEPS = 3  # far from the posterior, overshooting only slows the approach
 _START_SPREAD = 0.1
+_MANY_ROWS = 100_000
 # A large ν holds a weight near 1. It has to be large for a busy row, or someone who gives
 # everything a 10 would outvote the rest; and for a row of few ratings, or on a lopsided scale
 # predictions would drift from the mean to the most common rating.
@@ -67,7 +68,9 @@ class _Chain:
             name = ("user", "item")[side]
             return _Side(name, grouped[side], known, bool(described), task.config.k)
 
-        self._users, self._items = self._sides = in_parallel(start, 2)
+        # Side by side is quicker, but learning the features is also the peak of memory.
+        self._sides = in_parallel(start, 2) if sum(sizes) < _MANY_ROWS else [start(0), start(1)]
+        self._users, self._items = self._sides
         self._level = 1.0  # τ
         if task.state:
             self._level = float(task.state["level"])

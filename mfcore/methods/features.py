@@ -62,9 +62,9 @@ def _places(own: Grouped, other: Grouped, random: np.random.Generator) -> Floats
     width = direction_count(len(own.values), len(own_damping))
     places = random.standard_normal((len(own_damping), width), dtype=np.float32)
     for _ in range(_POWER_STEPS):
-        basis = _principal(other_damping * _sums(other, own_damping * places), power=0)
-        places = _principal(own_damping * _sums(own, other_damping * basis), power=1)
-    return places / np.abs(places).max()
+        places = _principal(_damped_sums(other, places, own_damping, other_damping), power=0)
+        places = _principal(_damped_sums(own, places, other_damping, own_damping), power=1)
+    return _within_one(places)
 
 
 def _nearness(places: Floats, rated: Array, random: np.random.Generator) -> Floats:
@@ -76,8 +76,12 @@ def _nearness(places: Floats, rated: Array, random: np.random.Generator) -> Floa
     np.sqrt(np.maximum(nearness, 0, out=nearness), out=nearness)
     np.exp(np.negative(nearness, out=nearness), out=nearness)
     nearness[~rated] = 0
-    nearness = _principal(nearness, power=0.5)
-    return nearness / np.abs(nearness).max()
+    return _within_one(_principal(nearness, power=0.5))
+
+
+def _within_one(vectors: Floats) -> Floats:
+    vectors /= max(vectors.max(), -vectors.min())
+    return vectors
 
 
 def _principal(vectors: Floats, power: float) -> Floats:
@@ -87,12 +91,13 @@ def _principal(vectors: Floats, power: float) -> Floats:
     return vectors @ (axes[:, kept] * squares[kept] ** ((power - 1) / 2)).astype(np.float32)
 
 
-def _sums(grouped: Grouped, vectors: Floats) -> Floats:
-    """For each row, the sum of the vectors of its columns."""
+def _damped_sums(grouped: Grouped, vectors: Floats, before: Floats, after: Floats) -> Floats:
+    """For each row, the sum of its columns' vectors. In place, since each copy is large."""
     width = vectors.shape[1]
     table, sums = padded_table(len(vectors), width), padded_table(len(grouped.starts) - 1, width)
-    table[:, :width] = vectors
+    np.multiply(vectors, before, out=table[:, :width])
     in_shares(lambda rows, share: _add_columns(share, table, sums[rows]), grouped)
+    sums *= after
     return sums[:, :width]
 
 

@@ -119,7 +119,7 @@ def test_side_files_give_unrated_items_and_users_their_kind_s_predictions():
     rated = ratings.take((users > 1) & (items > 1))
     described = replace(
         rated,
-        user_table=pd.DataFrame({"age": np.where(user_ids % 2, 60.0, 20.0) + user_ids / 10}),
+        user_table=pd.DataFrame({"age": np.where(user_ids % 2, 60.0, 20.0)}),
         item_table=pd.DataFrame(
             {"title": "x", "genres": np.where(item_ids % 2, "Drama|War", "Comedy"), "year": np.nan}
         ),
