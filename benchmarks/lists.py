@@ -73,10 +73,9 @@ def quality() -> None:
         print(f"{name} EASE, penalty {penalty}: {ndcg(ease(train, penalty), train, test):.4f}")
         for method in ("bayes", "keras", "sgd"):
             model = mfcore.fit(train, mfcore.Config(method=method))
-            seconds, _ = timed(model.prepare_ranking)
             score = ndcg(top_picks(model), train, test)
             by_rating = ndcg(partial(top_picks(model), wishes=Wishes("rating")), train, test)
-            print(f"{name} {method}: {score:.4f}; by rating {by_rating:.4f}; stage {seconds:.2f} s")
+            print(f"{name} {method}: {score:.4f}; by rating {by_rating:.4f}")
 
 
 def newcomer_scores(ratings: Ratings, config: mfcore.Config, count: int) -> dict[str, float]:

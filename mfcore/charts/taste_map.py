@@ -71,6 +71,7 @@ def taste_map_figure(
         annotations=[_label(*point) for point in labelled[["title", "x", "y"]].to_numpy()],
         hovermode="closest",
         dragmode="zoom",
+        modebar={"orientation": "v"},
         legend={
             "itemsizing": "constant",
             "font": {"size": 12},

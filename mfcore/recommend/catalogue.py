@@ -17,6 +17,7 @@ ENOUGH_RATINGS = 20
 _LEAST_ESTABLISHED = 50
 # This many of the most rated items are taken to be known to most people.
 FAMOUS = 300
+_STRAY_YEARS = 0.02
 
 
 class Catalogue:
@@ -43,8 +44,12 @@ class Catalogue:
 
     @cached_property
     def year_span(self) -> tuple[int, int] | None:
+        """None where only a stray few titles end in something like a year."""
         years = self.years[self.by_fame]
-        return None if np.isnan(years).all() else (int(np.nanmin(years)), int(np.nanmax(years)))
+        years = years[~np.isnan(years)]
+        if len(years) <= _STRAY_YEARS * len(self.by_fame):
+            return None
+        return int(years.min()), int(years.max())
 
     @cached_property
     def genres(self) -> list[str]:
