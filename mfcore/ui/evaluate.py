@@ -108,7 +108,7 @@ def _show_errors(card: ReportCard, dataset: Dataset) -> None:
     unit, biases = rating_unit(dataset.scale), card.errors.iloc[1]
     left, right = st.columns(2, gap="large")
     with left:
-        st.subheader(
+        st.header(
             "How far off it is",
             anchor=False,
             help="Biases only knows which users are generous and which items please everyone, "
@@ -121,10 +121,10 @@ def _show_errors(card: ReportCard, dataset: Dataset) -> None:
         ):
             show_chart(score_bars(card.errors, score, title), _described(card.errors, score))
     with right:
-        st.subheader("Predicted against actual", anchor=False)
+        st.header("Predicted against actual", anchor=False)
         st.caption("Where the green line follows the dashes, a prediction is right on average.")
         show_chart(agreement_figure(card.agreement), "Actual ratings by predicted rating")
-    st.subheader("How often its ranges hold", anchor=False)
+    st.header("How often its ranges hold", anchor=False)
     if card.ranges.empty:
         st.caption("This run has no ranges, since it was trained without a validation part.")
     with st.container(horizontal=True):
@@ -181,9 +181,9 @@ def _score(row: pd.Series, measure: str) -> str:
 def _show_weak_spots(card: ReportCard, dataset: Dataset) -> None:
     for column, side in zip(st.columns(2, gap="large"), ("user", "item"), strict=True):
         with column:
-            st.subheader(f"By how well it knows the {side}", anchor=False)
+            st.header(f"By how well it knows the {side}", anchor=False)
             show_chart(activity_figure(card.by_activity, side), f"Error by the {side}'s ratings")
-    st.subheader("The biggest misses", anchor=False)
+    st.header("The biggest misses", anchor=False)
     config = st.column_config
     st.dataframe(
         card.biggest,

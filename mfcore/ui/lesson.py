@@ -107,7 +107,7 @@ def _show_frame(desk: _Desk) -> None:
 def _show_charts(lesson: Lesson, person: int, film: int) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        st.subheader("The same numbers as a map", anchor=False)
+        st.header("The same numbers as a map", anchor=False)
         st.caption(
             "Long lines that point the same way give a high rating. Nobody told it about action "
             "or romance, yet see which films end up together."
@@ -118,7 +118,7 @@ def _show_charts(lesson: Lesson, person: int, film: int) -> None:
             alt="People and films, placed by their two tastes",
         )
     with right:
-        st.subheader("The error falls", anchor=False)
+        st.header("The error falls", anchor=False)
         st.caption(
             "In an epoch it visits each known rating once, and nudges that person and that film "
             "so that the miss shrinks. That is gradient descent."
@@ -194,7 +194,7 @@ def _reading(lesson: Lesson, person: int, film: int) -> str:
 
 
 def _show_network(lesson: Lesson, person: int, film: int) -> None:
-    st.subheader("The same sum as a Keras network", anchor=False)
+    st.header("The same sum as a Keras network", anchor=False)
     st.write(
         "A one-hot id is all zeros but for a 1 that picks a row. An embedding is one of the thin "
         "tables, and hands over that row. The dot product is the sum worked out above."

@@ -49,7 +49,7 @@ def _show_both_sides(run: Run, model: Model) -> None:
 
 def _show_questions(run: Run, model: Model) -> None:
     own, is_counts = _own_stars(run), model.ratings.kind is Kind.COUNTS
-    st.subheader("Tick what you like" if is_counts else "Rate what you know", anchor=False)
+    st.header("Tick what you like" if is_counts else "Rate what you know", anchor=False)
     query = st.text_input(
         "Search for a title",
         placeholder="Search for a title",
@@ -71,7 +71,7 @@ def _show_questions(run: Run, model: Model) -> None:
         st.button("Other titles", icon=":material/refresh:", on_click=_turn_page)
         st.button("Start over", icon=":material/delete:", disabled=not own, on_click=own.clear)
     if earlier := [row for row in reversed(own) if row not in rows]:
-        st.subheader("Also ticked" if is_counts else "Also rated", anchor=False)
+        st.header("Also ticked" if is_counts else "Also rated", anchor=False)
         _show_rows(run, model.ratings, np.array(earlier, dtype=np.int32))
 
 
@@ -113,7 +113,7 @@ def _note(own: dict[int, int], row: int, key: str) -> None:
 def _show_answer(run: Run, model: Model) -> None:
     ratings, own = model.ratings, _own_stars(run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Your top picks" if own else "Popular with most people", anchor=False)
+        st.header("Your top picks" if own else "Popular with most people", anchor=False)
         with st.popover("Filters", icon=":material/filter_list:", size="small"):
             wishes = picks.choose_wishes(run, model)
     stars = dict(zip(ratings.items.ids.take(list(own)), own.values(), strict=True))

@@ -37,7 +37,7 @@ _SIDE_FILE_USES = {
 
 def show(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(dataset.name), anchor=False, width="stretch")
+        st.header(plain(dataset.name), anchor=False, width="stretch")
         if loading.can_load():
             managing.show(dataset)
         if st.button("Go to Train", type="primary", icon=":material/model_training:"):

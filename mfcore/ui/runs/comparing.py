@@ -24,7 +24,7 @@ Names = dict[int, str]
 
 def show(runs: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(f"Comparing {len(runs):,} runs", anchor=False)
+        st.header(f"Comparing {len(runs):,} runs", anchor=False)
         if can_edit():
             deleting.show_button(runs)
     if len(runs) > MOST_COMPARED:

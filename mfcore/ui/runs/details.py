@@ -20,7 +20,7 @@ def show(run: Run) -> None:
     store = studio.store()
     dataset, history = store.datasets.get(run.dataset_id), store.runs.history(run.id)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(run.label), anchor=False)
+        st.header(plain(run.label), anchor=False)
         if can_edit():
             _show_actions(run)
     if run.state.active and run.job_id is not None:

@@ -44,7 +44,7 @@ def show(dataset: Dataset, config: Config, split: Split) -> None:
 
 
 def _show_invitation(config: Config) -> None:
-    st.subheader("Press Train to see the model learn", anchor=False)
+    st.header("Press Train to see the model learn", anchor=False)
     st.write(
         "It studies most of the ratings, and after each pass is checked on ratings that it has "
         "never seen. Both errors are drawn here as they arrive."

@@ -40,7 +40,7 @@ def _show(
         search = history.chosen(dataset, axes)
     with right:
         if search is None:
-            st.subheader(heading, anchor=False)
+            st.header(heading, anchor=False)
             st.write(invitation)
         elif trials := history.follow(search, partial(_show_chart, dataset, search)):
             _show_choice(search, trials)

@@ -27,7 +27,7 @@ def show(dataset: Dataset) -> None:
         search = history.chosen(dataset, axes=0)
     with right:
         if search is None:
-            st.subheader("Let the computer move the sliders", anchor=False)
+            st.header("Let the computer move the sliders", anchor=False)
             st.write(
                 "It trains one model after another, learns from each which settings are worth "
                 "trying next, and shows the best so far. The test part stays out of it, so the "

@@ -1,0 +1,51 @@
+"""What holds on every page."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from mfcore.data.demo import generate_demo
+from mfcore.store.home import Store
+from tests.browser.driver import PAGES, Server, add_finished_run, new_page, visit
+
+# Faults in Streamlit's own markup, which an app can't reach.
+STREAMLITS_FAULTS = {
+    "list": "stSidebarNavItems",
+    "listitem": '<li class="st-emotion-cache',
+    "presentation-role-conflict": "stFileUploaderDropzone",
+}
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_deep_link_opens_on_a_fresh_server(page, serve, path):
+    visit(page, f"{serve().url}/{path}")
+
+    expect(page.locator("h1")).to_have_text(PAGES[path])
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Try it yourself")
+    expect(page.get_by_role("combobox", name="Data set")).to_have_value("Generated demo")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("trained") / "home")
+    add_finished_run(store, store.datasets.add(generate_demo(), "Films").id)
+    with Server(store.home) as server:
+        yield server
+
+
+@pytest.mark.parametrize("path", PAGES)
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_a_page_fits_the_screen_and_passes_axe(browser, trained, path, scheme, width):
+    page = new_page(browser, color_scheme=scheme, viewport={"width": width, "height": 720})
+    visit(page, f"{trained.url}/{path}")
+
+    overflow = page.get_by_test_id("stMain").evaluate("main => main.scrollWidth - main.clientWidth")
+    faults = [
+        (violation["id"], node["html"][:200])
+        for violation in Axe().run(page).response["violations"]
+        for node in violation["nodes"]
+        if STREAMLITS_FAULTS.get(violation["id"], "\0") not in node["html"]
+    ]
+    page.context.close()
+    assert overflow <= 0
+    assert not faults
