@@ -3,7 +3,10 @@
 import argparse
 import gc
 import os
+from contextlib import suppress
 from pathlib import Path
+
+import click
 
 
 def main() -> None:
@@ -29,7 +32,8 @@ def main() -> None:
     flags += [f"--server.address={arguments.share or '127.0.0.1'}"]
     if arguments.share:
         os.environ[SHARE_VARIABLE] = "1"
-    streamlit_cli.main(["run", str(_app_script()), *flags], prog_name="streamlit")
+    with suppress(click.Abort):  # Ctrl-C is the normal way to end
+        streamlit_cli.main(["run", str(_app_script()), *flags], standalone_mode=False)
 
 
 def _app_script() -> Path:

@@ -5,6 +5,7 @@ input closes, the server is gone, and so the worker saves what it has and ends.
 """
 
 import gc
+import itertools
 import logging
 import os
 import queue
@@ -29,7 +30,7 @@ def main(home: str, lane: str, server: str) -> None:
     closing = threading.Event()
     threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
     store = Store(Path(home))
-    cold = WARMS_UP
+    cold, jobs_done = WARMS_UP, itertools.count(1)
     while not closing.is_set():
         if cold and job_ids.empty():
             cold = False
@@ -38,11 +39,18 @@ def main(home: str, lane: str, server: str) -> None:
             gc.freeze()  # what is loaded stays, so later collections need not look at it
         elif (job_id := job_ids.get()) is not None:
             _do(store, JobContext(store, job_id, server, closing), closing)
-            gc.collect()
             if not closing.is_set():
                 answers.write(b"\n")
+            _tidy(next(jobs_done))
     store.database.close()
     os._exit(0)  # TensorFlow's own shutdown takes seconds
+
+
+def _tidy(jobs_done: int) -> None:
+    # TensorFlow keeps half a megabyte of each fit. Clearing it makes the next fit start slower.
+    if jobs_done % 10 == 0 and (keras := sys.modules.get("keras")):
+        keras.backend.clear_session(free_memory=False)
+    gc.collect()
 
 
 def _listen(job_ids: "queue.Queue[int | None]", closing: threading.Event) -> None:
