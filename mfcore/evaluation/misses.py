@@ -107,7 +107,7 @@ class Misses:
         sizes, train = self._sizes[MODEL], self._model.ratings
         worst = np.argpartition(-sizes, min(_BIGGEST, len(sizes) - 1))[:_BIGGEST]
         worst = worst[np.argsort(-sizes[worst], kind="stable")]
-        users, items, actual = (column[worst] for column in self._held_out.pairs)
+        users, items, actual = self._held_out.take(worst).pairs
         columns = {
             "user": train.users.ids.take(users),
             "title": item_names(train, items),

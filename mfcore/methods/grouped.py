@@ -47,8 +47,8 @@ def histories_of(ratings: Ratings, user_rows: Rows) -> Grouped:
     places = np.full(len(ratings.users), -1, dtype=np.int32)
     places[user_rows] = np.arange(len(user_rows))
     own = _among(ratings.user_rows, places)
-    users, items, values = (column[own] for column in ratings.pairs)
-    return Grouped.of(places[users], items, values, len(user_rows))
+    users, items, values = ratings.pairs
+    return Grouped.of(places[users[own]], items[own], values[own], len(user_rows))
 
 
 @kernel

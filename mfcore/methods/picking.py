@@ -72,7 +72,8 @@ class Picks(NamedTuple):
 
 
 def starting_items(item_count: int, k: int, seed: int) -> Floats:
-    return np.random.default_rng(seed).standard_normal((item_count, k), dtype=np.float32) / 10
+    normal = np.random.default_rng(seed).standard_normal((item_count, k), dtype=np.float32)
+    return normal / np.float32(10)
 
 
 def half_step(picks: Grouped, fixed: Floats, strengths: Strengths) -> Floats:

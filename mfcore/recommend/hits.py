@@ -35,8 +35,8 @@ class Wanted(NamedTuple):
     def of(cls, ratings: Ratings, held_out: Pairs, most_users: int) -> "Wanted":
         """Beyond `most_users`, a fixed random sample of them."""
         liked = is_liked(ratings, held_out.values) & (held_out.user_rows >= 0)
-        users, items, values = (column[liked] for column in held_out)
-        by_user = Grouped.of(users, items, values, len(ratings.users))
+        users, items, values = held_out
+        by_user = Grouped.of(users[liked], items[liked], values[liked], len(ratings.users))
         user_rows = np.flatnonzero(by_user.sizes).astype(np.int32)
         if len(user_rows) > most_users:
             user_rows = np.sort(np.random.default_rng(0).choice(user_rows, most_users, False))

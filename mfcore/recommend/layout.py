@@ -67,7 +67,7 @@ def _settle(places: Floats, nearest: Array, pulls: Floats) -> Floats:
                 nearness += near
                 push_x += near * near * across
                 push_y += near * near * up
-            total += nearness - 1
+            total += float(nearness) - 1
             forces[0, point], forces[1, point] = push_x, push_y
         strength = _EARLY_PULL if step < _EARLY_STEPS else 1.0
         for axis in range(2):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcore.arrays import Array, Floats, Rows
-from mfcore.data.ratings import Kind, Pairs, Ratings
+from mfcore.data.ratings import Kind, Ratings
 from mfcore.model.factors import Factors
 
 # Errors on unseen ratings are larger than those on the training part, which is all we have.
@@ -30,7 +30,7 @@ class TastePrior(NamedTuple):
     def learn(cls, ratings: Ratings, factors: Factors) -> "TastePrior":
         # Users are drawn by their ratings: those with few are shrunk to nothing and would mislead.
         stride = -(-len(ratings) // _SAMPLE)
-        sample = Pairs(*(column[::stride].copy() for column in ratings.pairs))
+        sample = ratings.take(np.arange(0, len(ratings), stride)).pairs
         rows = sample.user_rows
         users = np.column_stack([factors.user_bias[rows], factors.user_factors[rows]])
         covariance = np.cov(users, rowvar=False, bias=True)

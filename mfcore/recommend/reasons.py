@@ -1,5 +1,6 @@
 """One person's list as a table, each row with the arithmetic behind it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
@@ -33,12 +34,20 @@ def person(recommender: Recommender, user: Any) -> People:
     low, high = (0, np.inf) if ratings.kind is Kind.COUNTS else ratings.scale
     given = {}
     for (item, value), row in zip(user.items(), item_rows(ratings, list(user)), strict=True):
-        if not isinstance(value, Real) or not np.isfinite(value) or not low <= value <= high:
+        if (
+            not isinstance(value, Real)
+            or not math.isfinite(value)
+            or not low <= float(value) <= high
+        ):
             allowed = "0 or more" if ratings.kind is Kind.COUNTS else f"from {low:g} to {high:g}"
             raise UserError(f"The value for item {item!r} must be {allowed}, not {value!r}.")
         given[row] = value
     rows, values = np.array(list(given), np.int32), np.array(list(given.values()), np.float32)
-    return recommender.newcomer(rows, values) if given else recommender.people(np.int32([UNKNOWN]))
+    return (
+        recommender.newcomer(rows, values)
+        if given
+        else recommender.people(np.array([UNKNOWN], np.int32))
+    )
 
 
 def item_rows(ratings: Ratings, items: list[Any]) -> Rows:
