@@ -11,6 +11,7 @@ from mfcore.model.config import Config
 
 _OVERFIT_RISE = 0.005  # of the best validation score
 _STILL_FALLING = 0.002  # over the last fifth of the epochs
+_RANKING_WOBBLE = 5  # nDCG moves that much more from epoch to epoch than RMSE does
 _COLLAPSED_TASTES = 0.0005  # smaller than any method's random start
 _FAINT_TASTES = 0.02
 _NARROW_GAP = 0.05  # between train and validation error
@@ -76,14 +77,15 @@ def _diagnosis(config: Config, history: list[Epoch], scores: Scores) -> tuple[Fi
     tunable = config.regularization is not None
     if _collapsed(config, scores):
         return Fit.COLLAPSED, _collapse_advice(config)
-    if last.loss - best.loss > _OVERFIT_RISE * abs(best.loss):
+    unit = abs(best.loss) * (1 if best.validation_ndcg is None else _RANKING_WOBBLE)
+    if last.loss - best.loss > _OVERFIT_RISE * unit:
         return Fit.OVERFIT, (
             f"After epoch {best.number} it was memorizing the training ratings and getting worse "
             f"on new ones, so epoch {best.number} is the one kept. "
             + ("Raise Regularization, or lower K." if tunable else "Lower K.")
         )
     earlier = history[max(0, len(history) - 1 - max(1, len(history) // 5))].loss or last.loss
-    if len(history) == 1 or earlier - last.loss > _STILL_FALLING * abs(last.loss):
+    if len(history) == 1 or earlier - last.loss > _STILL_FALLING * unit:
         return Fit.UNDERFIT, "It was still improving when it ended. Continue it, or raise Epochs."
     if best.validation_rmse and best.train_rmse and scores.validation_biases_rmse:
         gain = 1 - best.validation_rmse / scores.validation_biases_rmse

@@ -1,14 +1,17 @@
 """How settings and amounts are put into words, on pages and in reports alike."""
 
-from mfcore.data.ratings import Scale
+from mfcore.data.ratings import Kind, Scale
 from mfcore.data.reading.report import counted as counted
 from mfcore.model.config import CHOICES, Config
 
+COUNTS_METHOD = "Counts model"  # which stands in for whichever method was chosen
 
-def run_settings(config: Config, brief: bool = False) -> str:
+
+def run_settings(config: Config, kind: Kind, brief: bool = False) -> str:
     """Such as "Keras, K 32, 20 epochs, regularization 0.05"."""
-    kind = "method" if config.recipe == "standard" else "recipe"
-    words = [CHOICES[kind].options[getattr(config, kind)], f"K {config.k}"]
+    choice = "method" if config.recipe == "standard" else "recipe"
+    method = CHOICES[choice].options[getattr(config, choice)]
+    words = [COUNTS_METHOD if kind is Kind.COUNTS else method, f"K {config.k}"]
     if not brief:
         words.append(counted(config.epochs, "epoch"))
         if config.regularization is not None:

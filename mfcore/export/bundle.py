@@ -79,7 +79,7 @@ def _readme(dataset: Dataset, run: Run, model: Model) -> str:
     return TEMPLATES.get_template("README.txt").render(
         dataset=dataset,
         run=run,
-        settings=run_settings(run.config),
+        settings=run_settings(run.config, dataset.kind),
         keras_version=version("keras"),
         example=shlex.join(["python", "predict.py", user, item]),
         output="the predicted rating" if has_stars else "a match from 0 to 1",

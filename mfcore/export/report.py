@@ -83,7 +83,7 @@ def report_html(
         list_bars=_list_bars(model, parts),
         shares={name: len(getattr(parts, name) or ()) for name in ("train", "validation", "test")},
         examples=examples(model),
-        settings=settings_by_label(run.config, run.split),
+        settings=settings_by_label(run.config, run.split, dataset.kind),
         credit=_credit(dataset),
         figures={name: _on_paper(figure) for name, figure in figures.items()},
         chart_config=PLOTLY_CONFIG | {"displayModeBar": False, "responsive": True},

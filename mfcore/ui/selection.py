@@ -72,14 +72,17 @@ def sidebar_pickers() -> None:
     _picker("Data set", names, dataset.id, select_dataset)
     if run:
         runs = store.runs.all(dataset.id)
-        labels = {run.id: f"{run.label} · {run_settings(run.config, brief=True)}" for run in runs}
+        labels = {
+            run.id: f"{run.label} · {run_settings(run.config, dataset.kind, brief=True)}"
+            for run in runs
+        }
         _picker("Run", labels, run.id, select_run)
 
 
 def run_caption(run: Run) -> None:
     """Says which run a page is about, for when the sidebar is closed."""
     dataset = studio.store().datasets.get(run.dataset_id)
-    st.caption(plain(f"{run.label} on {dataset.name} · {run_settings(run.config)}"))
+    st.caption(plain(f"{run.label} on {dataset.name} · {run_settings(run.config, dataset.kind)}"))
 
 
 def _picker(label: str, labels: dict[Any, str], current: Any, choose: Any) -> None:

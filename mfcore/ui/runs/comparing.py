@@ -68,7 +68,8 @@ def _show_settings(runs: list[Run], names: Names) -> None:
     datasets = studio.store().datasets
     table = pd.DataFrame(
         [
-            {"Data": datasets.get(run.dataset_id).name} | settings_by_label(run.config, run.split)
+            {"Data": (dataset := datasets.get(run.dataset_id)).name}
+            | settings_by_label(run.config, run.split, dataset.kind)
             for run in runs
         ],
         index=[plain(name) for name in names.values()],

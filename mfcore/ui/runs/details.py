@@ -37,7 +37,7 @@ def show(run: Run) -> None:
             figure = learning_curves(history, len(history), vars(run.scores) if run.scores else {})
             show_chart(figure, f"Learning curves, up to {history[-1]}")
     with facts:
-        settings = {"Data": dataset.name} | settings_by_label(run.config, run.split)
+        settings = {"Data": dataset.name} | settings_by_label(run.config, run.split, dataset.kind)
         st.table(
             {label: plain(value) for label, value in settings.items()},
             border="horizontal",

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mfcore.evaluation.run_facts import holds_nothing_out, split_words
 from mfcore.evaluation.wording import counted, run_settings
+from mfcore.store.datasets import Dataset
 from mfcore.store.jobs import State
 from mfcore.store.runs import Run
 from mfcore.ui import address, selection, studio
@@ -88,7 +89,7 @@ def _ticked_rows() -> list[int]:
 
 def _table(runs: list[Run]) -> pd.DataFrame:
     """Without the columns that would be empty, or the same throughout."""
-    datasets = {dataset.id: dataset.name for dataset in studio.store().datasets.all()}
+    datasets = {dataset.id: dataset for dataset in studio.store().datasets.all()}
     table = pd.DataFrame([_row(run, datasets.get(run.dataset_id)) for run in runs])
     table["Started"] = pd.to_datetime(table["Started"], unit="s", utc=True)
     distinct = {"Data": len({run.dataset_id for run in runs}), "Split": table["Split"].nunique()}
@@ -96,14 +97,14 @@ def _table(runs: list[Run]) -> pd.DataFrame:
     return table.drop(columns=uniform).dropna(axis="columns", how="all")
 
 
-def _row(run: Run, dataset_name: str | None) -> dict[str, Any]:
+def _row(run: Run, dataset: Dataset | None) -> dict[str, Any]:
     best = run.best_epoch if run.has_model else None
     test = run.scores if run.scores and run.scores.part == "test" else None
     return {
         "Run": run.label,
         "Status": _status(run),
-        "Data": dataset_name,
-        "Settings": run_settings(run.config, brief=True),
+        "Data": dataset and dataset.name,
+        "Settings": dataset and run_settings(run.config, dataset.kind, brief=True),
         "Epochs": run.config.epochs,
         "Regularization": run.config.regularization,
         "Validation RMSE": best and best.validation_rmse,

@@ -17,7 +17,9 @@ from mfcore.ui import settings, studio
 from mfcore.ui.access import can_edit
 
 # Ratings × epochs × K that two cores get through in about a third of a second.
-_MOST_WORK = 1.5e9
+_MOST_WORK = 1.6e9
+_RATINGS_PER_ID = 20  # what a user's or an item's row costs an epoch, in ratings
+_EPOCHS_OF_OVERHEAD = 10  # splitting, baselines and scoring
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,13 @@ def is_wanted(dataset: Dataset, config: Config, run: Run | None) -> bool:
     run_id = run and run.id
     if settings.take_change() or run is None:
         st.session_state["previewing over"] = dataset.id, run_id
-    rows = dataset.rating_count + dataset.user_count + dataset.item_count
+    size = dataset.rating_count + _RATINGS_PER_ID * (dataset.user_count + dataset.item_count)
     return (
         st.session_state.get("previewing over") == (dataset.id, run_id)
         and not (run and run.state.active)
         and config.method == "sgd"
         and dataset.kind is Kind.RATINGS
-        and rows * config.epochs * max(config.k, 32) <= _MOST_WORK
+        and size * (config.epochs + _EPOCHS_OF_OVERHEAD) * max(config.k, 32) <= _MOST_WORK
         and can_edit()
     )
 

@@ -35,7 +35,7 @@ def show(dataset: Dataset, config: Config, split: Split) -> None:
     elif run is None:
         _show_invitation(config)
     elif run.state.active and run.job_id is not None:
-        st.caption(plain(f"{run.label} · {run_settings(run.config)}"))
+        st.caption(_caption(dataset, run))
         follow_job(run.job_id, partial(_show_live, run, _previous(run)))
     else:
         _show_ended(dataset, run, config)
@@ -84,7 +84,7 @@ def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
     history = studio.store().runs.history(run.id)
     timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(f"{run.label} · {run_settings(run.config)}{timing}"), width="content")
+        st.caption(_caption(dataset, run) + timing, width="content")
         if on_sliders != run.config:
             st.button("Set the sliders to this", type="tertiary", on_click=_adopt, args=(run,))
     if run.state is not State.FINISHED and not run.diverged:
@@ -93,6 +93,10 @@ def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
         _show_outcome(dataset, run.config, history, run.scores, _previous(run))
     if not run.diverged:
         _show_next_steps(run)
+
+
+def _caption(dataset: Dataset, run: Run) -> str:
+    return plain(f"{run.label} · {run_settings(run.config, dataset.kind)}")
 
 
 def _adopt(run: Run) -> None:
