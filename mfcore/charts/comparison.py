@@ -18,7 +18,7 @@ def overlaid_curves(
 ) -> go.Figure:
     """Validation curves are solid, with a star on the best epoch; train curves are dotted."""
     traces: list[dict[str, Any]] = []
-    scores = set()
+    scores: set[str] = set()
     for (run_id, name), colour in zip(names.items(), CATEGORIES, strict=False):
         history = histories[run_id]
         places = {e.number: e.seconds if by_time else e.number for e in history}

@@ -24,7 +24,7 @@ def split_words(split: Split) -> str:
 
 def settings_by_label(config: Config, split: Split, kind: Kind) -> dict[str, str]:
     """Only those that the method uses."""
-    words = {}
+    words: dict[str, str] = {}
     for name, value in config.used().items():
         setting = SETTINGS[name]
         if kind is Kind.COUNTS and name not in _USED_FOR_COUNTS:

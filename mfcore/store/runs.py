@@ -138,10 +138,11 @@ class Runs:
         if not run.has_model:
             raise UserError(f"{run.label} has no model. Train another on the Train page.")
         tables: dict[str, Any] = read_arrays(self._file(run, "factors"))
+        tables["mean"] = float(tables["mean"])
         return Model(
             run.config,
             parts.train,
-            Factors(**tables | {"mean": float(tables["mean"])}),
+            Factors(**tables),
             self.history(run.id),
             spread=read_arrays(self._file(run, "spread")),
             ranking=read_arrays(self._file(run, "ranking")) if self.has_ranking(run) else {},

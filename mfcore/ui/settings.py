@@ -36,7 +36,7 @@ CONTROLS: dict[str, Number | Choice] = {
 
 def current(ratings: Ratings) -> tuple[Config, Split]:
     """What the Train page's controls show. A value that makes no sense counts as not given."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, text in stored().items():
         with suppress(UserError):
             values[name] = CONTROLS[name].checked(name, _parsed(text))
@@ -46,7 +46,8 @@ def current(ratings: Ratings) -> tuple[Config, Split]:
     try:
         return Config(**values), Split(**split)
     except UserError:  # a recipe of another method
-        return Config(**values | {"recipe": "standard"}), Split(**split)
+        del values["recipe"]
+        return Config(**values), Split(**split)
 
 
 def by_control(config: Config, split: Split) -> dict[str, Any]:

@@ -181,4 +181,4 @@ def _previous(run: Run) -> Ghost | None:
     runs = studio.store().runs
     earlier = (other for other in runs.all(run.dataset_id) if other.id < run.id and other.has_model)
     previous = next(earlier, None)
-    return previous and Ghost(previous.label, runs.history(previous.id))
+    return Ghost(previous.label, runs.history(previous.id)) if previous else None
