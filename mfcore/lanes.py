@@ -6,18 +6,22 @@ has. Nothing checks bounds. Numba's cache doesn't notice edits to this file: cle
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from mfcore.arrays import Floats
 from mfcore.compiled import FAST_MATH
 
 LANES = 16
+
+# Numba's own hints count the typing context as an argument of each call.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)

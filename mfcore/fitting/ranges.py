@@ -66,7 +66,7 @@ def likely_range(
 def thinned(pairs: Pairs, most: int) -> Pairs:
     """At most so many of the pairs, evenly spaced."""
     stride = -(-len(pairs.values) // most)
-    return Pairs(*(np.ascontiguousarray(column[::stride]) for column in pairs))
+    return Pairs._make(np.ascontiguousarray(column[::stride]) for column in pairs)
 
 
 def _errors(factors: Factors, pairs: Pairs, ratings: Ratings) -> Floats:
@@ -144,6 +144,7 @@ def _stand_in_spread(factors: Factors, ratings: Ratings) -> NamedArrays:
         1 / (counts[rows] + BIAS_SHRINKAGE)
         for counts, rows in zip((ratings.per_user, ratings.per_item), pairs[:2], strict=True)
     ]
-    left_out = _errors(fit_biases(ratings), pairs, ratings) / (1 - sum(own_say))
-    errors = max(left_out, _errors(factors, pairs, ratings), key=lambda each: each @ each)
+    left_out: Array = _errors(fit_biases(ratings), pairs, ratings) / (1 - sum(own_say))
+    own = _errors(factors, pairs, ratings)
+    errors = own if own @ own > left_out @ left_out else left_out
     return _calibrated(pairs, errors, ratings, None)

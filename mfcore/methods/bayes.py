@@ -161,8 +161,8 @@ class _Side:
         def draw_share(rows: slice, ratings: Grouped) -> tuple[float, Array, Array]:
             own_random = np.random.default_rng([seed, rows.start])
             table, known, counts = self.table[rows], self._features[rows], self.counts[rows]
-            means, misses = draw_rows(table, ratings, given, known @ pull_weights, own_random)
-            misses = misses + _LEAST_NOISE * counts
+            means, squares = draw_rows(table, ratings, given, known @ pull_weights, own_random)
+            misses = squares + _LEAST_NOISE * counts
             steadiness = _STEADINESS_PER_RATING * counts + _STEADINESS_OF_FEW / (counts + 1)
             weights = own_random.gamma((steadiness + counts) / 2, 2 / (steadiness + level * misses))
             table[:, size], self.means[rows] = np.sqrt(weights), means
@@ -174,7 +174,7 @@ class _Side:
             return weights @ misses, known.T @ values, values.T @ values
 
         misses, fx, xx = (
-            np.sum(terms, axis=0, dtype=np.float64)
+            np.asarray(np.sum(terms, axis=0, dtype=np.float64))
             for terms in zip(*in_shares(draw_share, self._ratings), strict=True)
         )
         self._moments = Moments(int(np.count_nonzero(self.counts)), self._feature_square, fx, xx)

@@ -45,10 +45,8 @@ class Blocks:
         self.size = size
         self.users = users = Seating.draw(ratings.per_user, size, random)
         self.items = items = Seating.draw(ratings.per_item, size, random)
-        user_rows, item_rows, values = (
-            np.array_split(column, size)
-            for column in (ratings.user_rows, ratings.item_rows, targets)
-        )
+        columns: list[Array] = [ratings.user_rows, ratings.item_rows, targets]
+        user_rows, item_rows, values = (np.array_split(column, size) for column in columns)
         counts = np.array(
             in_parallel(lambda s: _count(user_rows[s], item_rows[s], users, items, size), size)
         )

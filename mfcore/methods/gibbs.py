@@ -87,7 +87,7 @@ def _draw_rows(
             miss += drawn * (across + across + gram[a, a] * drawn)
             vectors[_MEAN, a], vectors[_OFFSET, a], vectors[_DRAWN, a] = mean, offset, drawn
             means[row, a], table[row, a] = mean, drawn
-        misses[row] = max(miss, 0)
+        misses[row] = np.maximum(miss, 0)
 
 
 @kernel

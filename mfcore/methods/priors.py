@@ -20,7 +20,7 @@ _SHRINKAGE_RATE = 0.0001
 class Moments(NamedTuple):
     """Sums of products over the rated rows, with F their features and X their values."""
 
-    count: int
+    rows: int
     ff: Array
     fx: Array
     xx: Array
@@ -42,7 +42,7 @@ class Prior(NamedTuple):
         lower = np.linalg.cholesky(moments.ff + np.diag(self.shrinkages))
         explained = solve_triangular(lower, moments.fx, lower=True, check_finite=False)
         scatter = np.eye(size) + moments.xx - explained.T @ explained
-        root = _wishart_root(scatter, size + moments.count, random)
+        root = _wishart_root(scatter, size + moments.rows, random)
         noise = random.standard_normal(explained.shape) @ np.linalg.inv(root)
         weights = solve_triangular(lower.T, explained + noise, check_finite=False)
         squares = np.square(weights @ root).sum(axis=1)
