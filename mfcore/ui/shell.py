@@ -34,3 +34,5 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     settings.stored()  # read from the address on whichever page a visit starts
     address.write()
     page.run()
+    if current := selection.current_run():
+        studio.open_ahead(selection.current_dataset(), current)

@@ -13,6 +13,7 @@ import streamlit as st
 from mfcore.data.demo import DEMO_NAME, generate_demo
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Parts, Split
+from mfcore.errors import UserError
 from mfcore.fitting.model import Model
 from mfcore.jobs.supervisor import Supervisor
 from mfcore.store.datasets import Dataset
@@ -22,6 +23,7 @@ from mfcore.store.runs import Run
 
 DEMO_ID = "demo"
 _NEARLY_FULL = 2**20
+_SLOW_TO_OPEN = 2_000_000
 _opening, _generating = threading.Lock(), threading.Lock()
 
 
@@ -118,3 +120,19 @@ def run_key(run: Run) -> str:
 @st.cache_resource(max_entries=4, show_spinner="Opening the model")
 def _model(key: str, with_ranking: bool, _run: Run) -> Model:
     return store().runs.model(_run, parts(_run.dataset_id, _run.split))
+
+
+def open_ahead(dataset: Dataset, run: Run) -> None:
+    """A large run takes seconds to open, which can pass while the visitor reads another page."""
+    if dataset.rating_count >= _SLOW_TO_OPEN and run.has_model and not run.state.active:
+        arguments = run_key(run), store().runs.has_ranking(run), run
+        threading.Thread(target=_open_quietly, args=arguments, daemon=True).start()
+
+
+# Cached so that it is done once, and so that the cached calls within it draw no spinner.
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _open_quietly(key: str, with_ranking: bool, _run: Run) -> None:
+    with suppress(UserError):  # the page that needs the run reports it
+        opened = _model(key, with_ranking, _run)
+        if with_ranking:
+            opened.recommend(opened.ratings.users.ids[0])
