@@ -62,9 +62,9 @@ def expect_list(page, picks):
     expect(page.locator("td strong")).to_have_text([as_typed(name) for name in names])
 
 
-def as_typed(text):
+def as_typed(text, whole=True):
     """Escaping may put invisible joiners between the letters."""
-    return re.compile("^" + "\u2060?".join(map(re.escape, text)) + "$")
+    return re.compile("^" * whole + "\u2060?".join(map(re.escape, text)) + "$")
 
 
 def open_tab(page, name):
@@ -168,12 +168,16 @@ def test_a_click_on_the_map_shows_similar_items(page, url, store, data):
     stars = page.locator(".scatterlayer .trace").last.locator(".point")
     expect(stars).to_have_count(10)
 
-    pick = model.recommend(7).iloc[-1]
-    stars.last.hover(force=True)
+    # Stars may overlap, so take the one that lies furthest from the others.
+    centres = np.array([[star.bounding_box()[axis] for axis in "xy"] for star in stars.all()])
+    gaps = np.sort(np.linalg.norm(centres[:, None] - centres, axis=2))[:, 1]
+    pick, star = model.recommend(7).iloc[gaps.argmax()], stars.nth(int(gaps.argmax()))
+    star.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text(pick["title"])
-    stars.last.click(force=True)
-    expect(page.get_by_text("Most like")).to_contain_text(pick["title"])
-    expect(page.locator("td").first).to_contain_text(model.similar(pick["item"])["title"][0])
+    star.click(force=True)
+    expect(page.get_by_text("Most like")).to_contain_text(as_typed(pick["title"], whole=False))
+    nearest = model.similar(pick["item"])["title"][0]
+    expect(page.locator("td").first).to_contain_text(as_typed(nearest, whole=False))
 
     search(page, "Find a title", "no such title")
     expect(page.get_by_text("No title has all of those words")).to_be_visible()
