@@ -49,7 +49,7 @@ def kill(server: Server, with_workers: bool) -> None:
     for process in [main, *workers] if with_workers else [main]:
         process.kill()
     server.process.wait()
-    wait_until(lambda: all(map(is_gone, workers)), seconds=10)
+    wait_until(lambda: all(map(is_gone, workers)))
 
 
 def open_everything(store: Store) -> set[str]:
