@@ -18,6 +18,13 @@ _SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 16" width="{0}" height="16">{1}</svg>'
 )
 _ICON, _LOGO = _SVG.format(16, _MARK), _SVG.format(92, _MARK + _NAME)
+# No setting trims the empty band above the title, and 720 pixels of height are few. Nor does one
+# darken the text on the primary colour, which the dark theme needs to be light.
+_STYLE = """<style>
+.block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }
+.stApp :is([data-testid^="stBaseButton-primary"]:enabled, [data-testid="stBaseLinkButton-primary"],
+    .stMultiSelect [data-tag]) { color: light-dark(#fff, #0e1117) }
+</style>"""
 
 
 def run(sections: dict[str, list[st.Page]]) -> None:
@@ -26,8 +33,7 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · MF Studio")
     st.logo(_LOGO, icon_image=_ICON)
-    # No setting trims the empty band above the title, and 720 pixels of height are few.
-    st.html("<style>.block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }</style>")
+    st.html(_STYLE)
     if trouble := studio.store_trouble():
         st.warning(plain(trouble))
     selection.sidebar_pickers()

@@ -10,6 +10,7 @@ from tests.browser.driver import PAGES, Server, add_finished_run, new_page, visi
 
 # Faults in Streamlit's own markup, which an app can't reach.
 STREAMLITS_FAULTS = {
+    "color-contrast": 'class="token',  # its syntax colours
     "list": "stSidebarNavItems",
     "listitem": '<li class="st-emotion-cache',
     "presentation-role-conflict": "stFileUploaderDropzone",
