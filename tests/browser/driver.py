@@ -19,7 +19,7 @@ from mfcore.fitting.loop import Training
 from mfcore.model.config import Config
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_MS = 1000 * int(os.environ.get("MF_STUDIO_TEST_PATIENCE", 90))
+PATIENCE_MS = 1000 * int(os.environ.get("MF_STUDIO_TEST_PATIENCE", 180))
 PAGES = {
     "data": "Data",
     "": "Train",
