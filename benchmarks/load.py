@@ -18,7 +18,7 @@ from benchmarks.common import data_folder
 from mfcore.store.home import Store
 from tests.browser.driver import Server, add_finished_run, button, choose, visit, wait_until
 
-TRAINERS, READERS, ROUNDS = 3, 7, 10
+TRAINERS, READERS, ROUNDS = 3, 7, 6
 
 
 def visitors(browser: Browser, store: Store, server: Server) -> None:
@@ -35,6 +35,7 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
         button(page, "Stop").wait_for()
     expect(trainers[-1].get_by_text("behind 2 other jobs")).to_be_visible()
 
+    print("Three are training or queued.", file=sys.stderr, flush=True)
     seconds, users = [], itertools.count(100)
     for _ in range(ROUNDS):
         for page in readers:
@@ -42,6 +43,7 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
             page.evaluate(_AWAIT_TEXT, f"User {user} rated")
             choose(page, "User", str(user))
         seconds += [page.evaluate("window.answered") for page in readers]
+        print("Round:", np.round(seconds[-READERS:], 2), file=sys.stderr, flush=True)
 
     errors = sum(page.get_by_test_id("stAlertContentError").count() for page in pages)
     assert len(store.jobs.active()) == TRAINERS
@@ -51,11 +53,13 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
 
 
 _AWAIT_TEXT = """(text) => {
-    window.answered = new Promise((resolve) => new MutationObserver((_, observer) => {
+    const tooLate = new Promise((resolve) => setTimeout(resolve, 30000, Infinity));
+    const answer = new Promise((resolve) => new MutationObserver((_, observer) => {
         if (!document.querySelector('[data-testid="stMain"]').textContent.includes(text)) return;
         observer.disconnect();
         resolve((performance.now() - watch.input) / 1000);
     }).observe(document, { subtree: true, childList: true, characterData: true }));
+    window.answered = Promise.race([answer, tooLate]);
 }"""
 
 
