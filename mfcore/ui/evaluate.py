@@ -18,7 +18,7 @@ from mfcore.ui import studio
 from mfcore.ui.picks import with_detail
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import prepared, ranked_model
-from mfcore.ui.widgets import show_chart
+from mfcore.ui.widgets import show_chart, show_open_tab
 
 # Up to here the card takes about a second, and needs no worker.
 _RATINGS_ON_THE_SPOT, _ITEMS_ON_THE_SPOT = 1_500_000, 20_000
@@ -79,11 +79,7 @@ def _show_details(card: ReportCard, dataset: Dataset) -> None:
         "Top-ten lists": _show_lists,
         "Where it goes wrong": _show_weak_spots,
     }
-    tabs = st.tabs(list(views), key="report card view", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(card, dataset)
+    show_open_tab(views, card, dataset, key="report card view")
 
 
 def _lists_headline(lists: pd.DataFrame) -> str:

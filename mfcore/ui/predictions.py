@@ -17,7 +17,7 @@ from mfcore.ui import picks, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
-from mfcore.ui.widgets import matching, pick_item, pick_user
+from mfcore.ui.widgets import matching, pick_item, pick_user, show_open_tab
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,7 @@ def show(run: Run) -> None:
         "Every item": _show_every_item,
         "Look one up": _show_look_up,
     }
-    tabs = st.tabs(list(views), key="view", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(subject)
+    show_open_tab(views, subject, key="view")
 
 
 def _introduction(subject: _Subject) -> str:

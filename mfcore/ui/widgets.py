@@ -1,5 +1,6 @@
 """Small pieces that several pages use."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,15 @@ _LISTED = 2_000
 def show_chart(figure: go.Figure, alt: str, toolbar: bool = False, **options: Any) -> Any:
     config = PLOTLY_CONFIG | ({} if toolbar else {"displayModeBar": False})
     return st.plotly_chart(figure, alt=alt, config=config, **options)
+
+
+def show_open_tab(views: Mapping[str, Callable[..., None]], *subject: Any, **options: Any) -> None:
+    """A tab for each view. Only the open one is drawn, as `view(*subject)`."""
+    tabs = st.tabs(list(views), on_change="rerun", **options)
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(*subject)
 
 
 def matching(labels: pd.Index, query: str) -> Array:

@@ -19,7 +19,7 @@ from mfcore.ui import studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.data import choices, loading, managing, uploads
 from mfcore.ui.text import plain
-from mfcore.ui.widgets import show_chart
+from mfcore.ui.widgets import show_chart, show_open_tab
 
 _SKIPPED_SHOWN = 500
 _ALERTS = {
@@ -61,11 +61,7 @@ def _show_details(dataset: Dataset) -> None:
             "Change how it is read": _show_choices,
             "Titles, users and test file": _show_sides,
         }
-    tabs = st.tabs(list(views), key="data view", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(dataset)
+    show_open_tab(views, dataset, key="data view")
 
 
 def _noun(dataset: Dataset) -> str:

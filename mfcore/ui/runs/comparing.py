@@ -14,7 +14,7 @@ from mfcore.ui.access import can_edit
 from mfcore.ui.runs import deleting, judging
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import pick_user, show_chart
+from mfcore.ui.widgets import pick_user, show_chart, show_open_tab
 
 MOST_COMPARED = 8
 _MOST_LISTS = 4
@@ -44,11 +44,7 @@ def _show_views(runs: list[Run], names: Names) -> None:
     for run in runs:
         require_unchanged(run)
     views = {"Curves": _show_curves, "Settings": _show_settings, "One user's lists": _show_lists}
-    tabs = st.tabs(list(views), key="compare", on_change="rerun", bind="query-params")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(runs, names)
+    show_open_tab(views, runs, names, key="compare", bind="query-params")
 
 
 def _show_curves(runs: list[Run], names: Names) -> None:
