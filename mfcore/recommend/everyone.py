@@ -9,7 +9,7 @@ from mfcore.data.vocabulary import UNKNOWN
 from mfcore.recommend.reasons import checked_length
 from mfcore.recommend.recommender import Recommender, Wishes, predicted_scale
 
-_SCORES_PER_BATCH = 50_000_000
+_USERS_PER_BATCH = 2_000
 _ROWS_PER_BATCH = 200_000
 
 
@@ -20,7 +20,7 @@ def picks_for_everyone(
     ratings = recommender.ratings
     n = min(checked_length(n), len(ratings.items))
     users = np.arange(len(ratings.users), dtype=np.int32)
-    size = max(min(_SCORES_PER_BATCH // len(ratings.items), _ROWS_PER_BATCH // n), 1)
+    size = max(min(_USERS_PER_BATCH, _ROWS_PER_BATCH // n), 1)
     for first in range(0, len(users), size):
         batch = users[first : first + size]
         lists = recommender.top_for_users(batch, n, wishes)

@@ -44,7 +44,8 @@ class Wanted(NamedTuple):
 
     def hits(self, lists: Rows) -> "Hits":
         listed = cell_keys(np.arange(len(lists))[:, None], lists)
-        found = np.isin(listed, cell_keys(self.items.rows, self.items.columns))
+        wanted = np.sort(cell_keys(self.items.rows, self.items.columns))
+        found = wanted.searchsorted(listed, "right") > wanted.searchsorted(listed)
         return Hits(found & (lists >= 0), self.items.sizes)
 
 

@@ -24,7 +24,7 @@ from mfcore.model.factors import Factors
 from mfcore.recommend.hits import liked_share
 from mfcore.recommend.neighbours import learn_neighbours
 from mfcore.recommend.newcomers import TastePrior
-from mfcore.recommend.top import dot_scores
+from mfcore.recommend.top import Links, Shelf, best_items
 
 PICKING_K = 64
 PICKING_EPOCHS = 6
@@ -89,7 +89,7 @@ class Ranking:
 
     def picking_vectors(self, interests: Grouped) -> Floats:
         """The users' side of `picking_factors`."""
-        vectors = np.zeros((len(interests.sizes), len(self._columns)), dtype=np.float32)
+        vectors = np.zeros((len(interests.sizes), len(self.whitener)), dtype=np.float32)
         confidence = float(self.confidence[0])
         picking.solve_rows(*interests, self.picking_factors, confidence, _SOLVING_STEPS, vectors)
         return vectors
@@ -98,12 +98,13 @@ class Ranking:
         """Vectors whose dot product says how far the same people pick two items."""
         return unit_vectors(self.picking_factors[item_rows])
 
-    def affinities(self, interests: Grouped) -> Floats:
-        """Users × items, for a small block of users."""
+    def top(
+        self, interests: Grouped, hidden: Grouped, weights: Floats, n: int, liking: Factors | None
+    ) -> Rows:
+        """Each user's best items by affinity. See `best_items`."""
         vectors = FACTORS_WEIGHT * self.picking_vectors(interests)
-        scores = dot_scores(vectors, self._columns, self.popularity)
-        _add_neighbours(scores, interests, self._neighbours)
-        return scores
+        links = Links(interests, self._neighbours)
+        return best_items(vectors, self._shelf, hidden, weights, n, links, liking)
 
     def contributions(self, interests: Grouped, item_rows: Rows) -> Array:
         """Items × one user's picks: each pick's share of each item's affinity."""
@@ -123,8 +124,8 @@ class Ranking:
         return POPULARITY_WEIGHT * self.liked_share
 
     @cached_property
-    def _columns(self) -> Floats:
-        return np.ascontiguousarray(self.picking_factors.T)
+    def _shelf(self) -> Shelf:
+        return Shelf.of(self.picking_factors, self.popularity)
 
     @property
     def _neighbours(self) -> Grouped:
@@ -133,18 +134,6 @@ class Ranking:
 
 def unit_vectors(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20))
-
-
-@kernel
-def _add_neighbours(scores: Floats, interests: Grouped, neighbours: Grouped) -> None:
-    for user in range(len(scores)):
-        own = scores[user]
-        for pick in range(interests.starts[user], interests.starts[user + 1]):
-            source, worth = interests.columns[pick], interests.values[pick]
-            links = slice(neighbours.starts[source], neighbours.starts[source + 1])
-            items, weights = neighbours.columns[links], neighbours.values[links]
-            for link in range(len(items)):
-                own[np.uint32(items[link])] += worth * weights[link]
 
 
 @kernel

@@ -17,7 +17,7 @@ from mfcore.model.factors import Factors
 from mfcore.recommend.catalogue import FAMOUS, Catalogue
 from mfcore.recommend.newcomers import TastePrior
 from mfcore.recommend.ranking import Ranking
-from mfcore.recommend.top import best_items, dot_scores, in_blocks
+from mfcore.recommend.top import Shelf, best_items, in_blocks
 
 ORDERS = ("picks", "rating")
 
@@ -140,16 +140,13 @@ class Recommender:
         """`top` for any number of known users."""
         order, weights = (wishes := wishes or Wishes()).order, self._item_weights(wishes)
         _ = self.histories, self.rated  # built once, not by each thread
-        return in_blocks(
-            lambda rows: self._top(self.people(rows), n, order, weights), user_rows, len(weights), n
-        )
+        return in_blocks(lambda rows: self._top(self.people(rows), n, order, weights), user_rows, n)
 
     def _top(self, people: People, n: int, order: str, weights: Floats) -> Rows:
         if order == "rating":
-            scores = dot_scores(people.factors.user_factors, self._columns, self.factors.item_bias)
-            return best_items(scores, people.hidden, np.sign(weights), n)
-        scores = self.ranking.affinities(people.interests)
-        return best_items(scores, people.hidden, weights, n, self._log_odds(people))
+            vectors = people.factors.user_factors
+            return best_items(vectors, self._shelf, people.hidden, np.sign(weights), n)
+        return self.ranking.top(people.interests, people.hidden, weights, n, self._log_odds(people))
 
     def _log_odds(self, people: People) -> Factors | None:
         if self.ratings.kind is Kind.COUNTS:
@@ -174,5 +171,5 @@ class Recommender:
         return weights
 
     @cached_property
-    def _columns(self) -> Floats:
-        return np.ascontiguousarray(self.factors.item_factors.T)
+    def _shelf(self) -> Shelf:
+        return Shelf.of(self.factors.item_factors, self.factors.item_bias)

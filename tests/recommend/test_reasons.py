@@ -5,7 +5,12 @@ from mfcore.recommend.reasons import PARTS, person
 
 
 def affinity(model, interests, item_row):
-    return model.recommender.ranking.affinities(interests)[0, item_row]
+    ranking = model.recommender.ranking
+    scores = ranking.popularity + ranking.picking_factors @ ranking.picking_vectors(interests)[0]
+    for source, worth in zip(interests.columns, interests.values, strict=True):
+        links = slice(*ranking.neighbour_starts[source : source + 2])
+        scores[ranking.neighbour_items[links]] += worth * ranking.neighbour_weights[links]
+    return scores[item_row]
 
 
 @pytest.mark.parametrize("user", ["3", "nobody", {"1": 5, "2": 1}])
