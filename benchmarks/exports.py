@@ -30,8 +30,8 @@ from mfcore.export.folder import export_path
 from mfcore.jobs.comparing import compare_runs
 from mfcore.jobs.context import Lane, Task
 from mfcore.jobs.exporting import export_bundle, export_picks, export_report
+from mfcore.jobs.lists import prepare_ranking
 from mfcore.jobs.supervisor import Supervisor
-from mfcore.jobs.training import prepare_ranking
 from mfcore.store.home import Store
 from mfcore.store.jobs import State
 from tests.browser.driver import Server, add_finished_run, button, new_page, visit, wait_until

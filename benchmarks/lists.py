@@ -24,7 +24,7 @@ from mfcore.compiled import CORES
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.fitting.judges import ListJudge
-from mfcore.jobs.lists import warm_lists
+from mfcore.jobs.warming import warm_pages
 from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
 from mfcore.recommend.everyone import picks_for_everyone
 from mfcore.recommend.hits import LIST_LENGTH, Wanted, liked_share
@@ -177,7 +177,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    print(f"Compiling, or reading the cache: {timed(warm_lists)[0]:.1f} s")
+    print(f"Compiling, or reading the cache: {timed(warm_pages)[0]:.1f} s")
     parts = {part.__name__: part for part in (quality, newcomers, counts, speed)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from threadpoolctl import threadpool_limits
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -36,6 +37,14 @@ def kernel(function: Function) -> Function:
             with suppress(RuntimeError):
                 compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def one_blas_thread() -> threadpool_limits:
+    """From now on, or for a `with` block.
+
+    After each product, BLAS's own threads spin for a while, on cores that ours and a browser need.
+    """
+    return threadpool_limits(1, "blas")
 
 
 def in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:

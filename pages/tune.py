@@ -2,6 +2,7 @@ import streamlit as st
 
 from mfcore.ui import selection
 from mfcore.ui.tune import grids, search
+from mfcore.ui.widgets import show_open_tab
 
 st.title("Tune", anchor=False)
 dataset = selection.current_dataset()
@@ -10,8 +11,4 @@ views = {
     "What does this slider do?": grids.show_sweep,
     "Heat map": grids.show_map,
 }
-tabs = st.tabs(list(views), key="view", on_change="rerun", bind="query-params")
-for tab, show in zip(tabs, views.values(), strict=True):
-    if tab.open:
-        with tab:
-            show(dataset)
+show_open_tab(views, dataset, key="view", bind="query-params")

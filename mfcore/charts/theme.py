@@ -13,7 +13,6 @@ CATEGORIES = [
     *("#2f80d0", "#e07b00", "#009e73", "#cc79a7", "#56b4e9"),
     *("#d5452b", "#b8a400", "#8e6bd6", "#8c6d4f", "#00a8b5"),
 ]
-SEQUENTIAL = "Viridis"
 PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 

@@ -1,5 +1,6 @@
 """Ratings in memory: who gave what to which item."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -77,14 +78,14 @@ class Ratings:
     @property
     def frame(self) -> pd.DataFrame:
         """Columns user, item (the file's ids, as text), rating, and time if present."""
-        columns = {
-            "user": self.users.ids.take(self.user_rows),
-            "item": self.items.ids.take(self.item_rows),
-            "rating": as_written(self.values),
-        }
+        with ThreadPoolExecutor() as pool:
+            users = pool.submit(self.users.ids.take, self.user_rows)
+            items = pool.submit(self.items.ids.take, self.item_rows)
+            values = as_written(self.values)
+        columns = {"user": users.result(), "item": items.result(), "rating": values}
         if self.times is not None:
             columns["time"] = self.times.astype("datetime64[s]")
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns, copy=False)
 
     @property
     def pairs(self) -> Pairs:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mfcore.arrays import Floats, NamedArrays, Rows
+from mfcore.compiled import one_blas_thread
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.errors import UserError
 from mfcore.fitting.judges import Epoch, best_epoch
@@ -108,7 +109,7 @@ class Model:
     def prepare_ranking(self, step: Step = lambda share, text: None) -> NamedArrays:
         """Learn what `recommend` needs beyond the factors, unless that has been done."""
         if not self.ranking:
-            with _PREPARING:
+            with _PREPARING, one_blas_thread():
                 if not self.ranking:
                     learned = Ranking.learn(self.ratings, self.factors, self.config, step)
                     self.ranking = learned.arrays()

@@ -15,7 +15,7 @@ from mfcore.export.report import report_html
 from mfcore.export.tables import write_csv, write_workbook
 from mfcore.fitting.model import Model
 from mfcore.jobs.context import JobContext
-from mfcore.jobs.training import prepare_ranking
+from mfcore.jobs.lists import prepare_ranking
 from mfcore.recommend.everyone import picks_for_everyone
 from mfcore.recommend.recommender import Wishes
 from mfcore.store.runs import Run

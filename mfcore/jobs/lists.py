@@ -1,24 +1,40 @@
-"""Work on a run's lists that is too long for a page: its report card, and compiling ahead."""
+"""What follows a run in the side worker: its ranking stage and its report card."""
 
 from pathlib import Path
 
-import numpy as np
-
-from mfcore.data.ratings import Kind, Ratings
-from mfcore.data.splits import Split
 from mfcore.evaluation.report_card import report_card
-from mfcore.fitting.loop import fit
+from mfcore.evaluation.run_facts import holds_nothing_out
 from mfcore.jobs.context import JobContext
-from mfcore.jobs.training import prepare_ranking
-from mfcore.model.config import Config
-from mfcore.recommend.taste_map import TasteMap
+from mfcore.store.datasets import Dataset
 from mfcore.store.files import write_arrays
 from mfcore.store.runs import Run, Runs
+
+
+def has_quick_card(dataset: Dataset) -> bool:
+    """Whether its report card takes no more than about a second."""
+    return dataset.rating_count <= 1_500_000 and dataset.item_count <= 20_000
 
 
 def report_card_file(runs: Runs, run: Run) -> Path:
     """It lies with the checkpoint, and goes when the run is continued."""
     return runs.folder(run) / str(run.checkpoint) / "report-card.npz"
+
+
+def prepare_pages(context: JobContext, run_id: int) -> None:
+    """A slow report card waits until it is asked for, so as not to hold up other work."""
+    run = context.store.runs.get(run_id)
+    is_quick = has_quick_card(context.store.datasets.get(run.dataset_id))
+    with_card = is_quick and not holds_nothing_out(run.split)
+    (prepare_report_card if with_card else prepare_ranking)(context, run_id)
+
+
+def prepare_ranking(context: JobContext, run_id: int) -> None:
+    runs = context.store.runs
+    run = runs.get(run_id)
+    if not runs.has_ranking(run):
+        context.report_now(0.1, "Learning what people pick")
+        model = runs.model(run, context.parts(run.dataset_id, run.split))
+        runs.save_ranking(run, model.prepare_ranking(context.step))
 
 
 def prepare_report_card(context: JobContext, run_id: int) -> None:
@@ -30,15 +46,3 @@ def prepare_report_card(context: JobContext, run_id: int) -> None:
     card = report_card(runs.model(run, parts), parts, context.step)
     if runs.get(run_id).checkpoint == run.checkpoint:
         write_arrays(report_card_file(runs, run), card.arrays())
-
-
-def warm_lists() -> None:
-    """Compile the kernels of counts, lists, reasons, the map and the report card."""
-    users, items = np.nonzero(np.random.default_rng(0).random((30, 30)) < 0.5)
-    for kind in Kind:
-        parts = Split().apply(Ratings.from_columns(users, items, 1 + users % 5, kind=kind))
-        model = fit(parts.train, Config(method="sgd", epochs=1), parts.validation)
-        for user in (0, {0: 5}):
-            model.recommend(user)
-        TasteMap.of(model.recommender)
-        report_card(model, parts)

@@ -8,6 +8,7 @@ from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.judges import Epoch
 from mfcore.fitting.loop import DivergedError, Training
 from mfcore.jobs.context import JobContext, Lane
+from mfcore.jobs.lists import prepare_pages
 from mfcore.jobs.supervisor import Supervisor
 from mfcore.model.config import Config
 from mfcore.model.memory import Size, check_memory
@@ -80,16 +81,7 @@ def train(context: JobContext, run_id: int) -> None:
         raise
     if len(training.history) > first:
         save()
-        context.submit(prepare_ranking, Lane.SIDE, run_id=run_id)
-
-
-def prepare_ranking(context: JobContext, run_id: int) -> None:
-    runs = context.store.runs
-    run = runs.get(run_id)
-    if not runs.has_ranking(run):
-        context.report_now(0.1, "Learning what people pick")
-        model = runs.model(run, context.parts(run.dataset_id, run.split))
-        runs.save_ranking(run, model.prepare_ranking(context.step))
+        context.submit(prepare_pages, Lane.SIDE, run_id=run_id)
 
 
 def _progress_text(epochs: list[Epoch], total: int) -> str:

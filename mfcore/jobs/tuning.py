@@ -46,8 +46,10 @@ def tune(context: JobContext, search_id: int) -> None:
     context.report_now(0.0, "Preparing the ratings")
     parts = context.parts(search.dataset_id, plan.split)
     context.store.datasets.keep_parts(search.dataset_id, parts, plan.split)
+    context.step(0.0, "Preparing the ratings")
     folds = tuning_folds(parts, plan)
     del parts
+    context.step(0.0, "Preparing the ratings")
     stint = _Stint(context, search)
     if plan.grid:
         fill_grid(folds, plan, stint.earlier, stint.should_stop, stint.keep)

@@ -9,15 +9,29 @@ import sys
 import threading
 from importlib import import_module
 
+import numpy as np
+
+from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.splits import Split
+from mfcore.evaluation.report_card import report_card
+from mfcore.fitting.loop import fit
 from mfcore.fitting.warming import warm_method
 from mfcore.jobs.context import Lane
-from mfcore.jobs.lists import warm_lists
+from mfcore.model.config import Config
+from mfcore.recommend.taste_map import TasteMap
 
 
 def warm_pages() -> None:
-    """The kernels that the web server runs itself."""
+    """The kernels that the web server runs itself: previews, lists, the map and the report card."""
     warm_method("sgd")
-    warm_lists()
+    users, items = np.nonzero(np.random.default_rng(0).random((30, 30)) < 0.5)
+    for kind in Kind:
+        parts = Split().apply(Ratings.from_columns(users, items, 1 + users % 5, kind=kind))
+        model = fit(parts.train, Config(method="sgd", epochs=1), parts.validation)
+        for user in (0, {0: 5}):
+            model.recommend(user)
+        TasteMap.of(model.recommender)
+        report_card(model, parts)
 
 
 def warm_lane(lane: Lane) -> None:

@@ -15,6 +15,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from mfcore.compiled import one_blas_thread
 from mfcore.errors import UserError
 from mfcore.jobs import warming
 from mfcore.jobs.context import JobContext, Lane, StoppedError
@@ -29,6 +30,7 @@ def main(home: str, lane: str, server: str) -> None:
     job_ids: queue.Queue[int | None] = queue.Queue()
     closing = threading.Event()
     threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
+    one_blas_thread()
     store = Store(Path(home))
     cold, jobs_done = WARMS_UP, itertools.count(1)
     while not closing.is_set():

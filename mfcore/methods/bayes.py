@@ -16,10 +16,9 @@ After Salakhutdinov and Mnih's Bayesian matrix factorization, with prior means a
 """
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mfcore.arrays import Array, Floats, NamedArrays
-from mfcore.compiled import in_parallel
+from mfcore.compiled import in_parallel, one_blas_thread
 from mfcore.lanes import padded_table
 from mfcore.methods.attributes import attributes
 from mfcore.methods.average import blend, centred
@@ -44,7 +43,7 @@ _LEAST_NOISE = 0.01  # a variance; it keeps float32 sound on ratings without any
 
 
 def train(task: Task) -> None:
-    with threadpool_limits(1, "blas"):  # its threads would only compete with ours
+    with one_blas_thread():
         chain = _Chain(task)
         for epoch in task.epochs:
             chain.sweep(epoch)

@@ -5,8 +5,8 @@ mean, bias or learning rate. `mfcore.methods.picking` has the objective and the 
 """
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from mfcore.compiled import one_blas_thread
 from mfcore.data.ratings import Ratings, Scale
 from mfcore.methods.picking import Picks, Strengths, half_step, starting_items
 from mfcore.methods.task import Snapshot, Task
@@ -19,7 +19,7 @@ _PENALTY_SHARE = 0.55
 
 
 def train(task: Task) -> None:
-    with threadpool_limits(1, "blas"):  # its idle threads would spin on the cores that ours need
+    with one_blas_thread():
         _alternate(task)
 
 

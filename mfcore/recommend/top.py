@@ -94,7 +94,7 @@ def best_items(
 
 
 @kernel
-def _best_items(  # noqa: PLR0915  (one function, as a call from a kernel costs more than a score)
+def _best_items(
     vectors: Floats,
     shelf: Shelf,
     hidden: Grouped,

@@ -10,7 +10,7 @@ from mfcore.evaluation.list_quality import MEASURES
 from mfcore.evaluation.report_card import ReportCard, report_card
 from mfcore.evaluation.verdict import verdict_of
 from mfcore.evaluation.wording import counted, rating_unit
-from mfcore.jobs.lists import prepare_report_card, report_card_file
+from mfcore.jobs.lists import has_quick_card, prepare_report_card, report_card_file
 from mfcore.store.datasets import Dataset
 from mfcore.store.files import read_arrays
 from mfcore.store.runs import Run
@@ -20,8 +20,6 @@ from mfcore.ui.text import plain
 from mfcore.ui.waiting import prepared, ranked_model
 from mfcore.ui.widgets import show_chart, show_open_tab
 
-# Up to here the card takes about a second, and needs no worker.
-_RATINGS_ON_THE_SPOT, _ITEMS_ON_THE_SPOT = 1_500_000, 20_000
 _WHISKERS = "The whiskers show how far a score could move with other users (95% interval)."
 
 
@@ -52,10 +50,7 @@ def show(run: Run) -> None:
 def _card(run: Run, dataset: Dataset) -> ReportCard | None:
     store = studio.store()
     stored = report_card_file(store.runs, run).exists
-    small = (
-        dataset.rating_count <= _RATINGS_ON_THE_SPOT and dataset.item_count <= _ITEMS_ON_THE_SPOT
-    )
-    if small or store.database.read_only:
+    if has_quick_card(dataset) or store.database.read_only:
         ready = stored() or ranked_model(run) is not None
     else:
         ready = prepared(run, prepare_report_card, stored, "the report card")

@@ -18,7 +18,7 @@ from mfcore.store.runs import Run
 from mfcore.ui import studio
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import pick_user, show_chart
+from mfcore.ui.widgets import pick_user, search_box, show_chart, show_open_tab
 
 _MARKED_LIKES = 40
 _FOUND = 12
@@ -32,13 +32,8 @@ def show(run: Run) -> None:
 @st.fragment
 def _show_views(run: Run, model: Model) -> None:
     require_unchanged(run)
-    on_map, dimensions = st.tabs(["Map", "Taste dimensions"], key="explore view", on_change="rerun")
-    if on_map.open:
-        with on_map:
-            _show_map(run, model)
-    if dimensions.open:
-        with dimensions:
-            _show_dimensions(model)
+    views = {"Map": _show_map, "Taste dimensions": lambda run, model: _show_dimensions(model)}
+    show_open_tab(views, run, model, key="explore view")
 
 
 @st.cache_resource(max_entries=8, show_spinner="Drawing the map")
@@ -53,17 +48,10 @@ def _show_map(run: Run, model: Model) -> None:
     left, right = st.columns([5, 2], gap="medium")
     marks = {}
     with right:
-        query = st.text_input(
-            "Find a title",
-            placeholder="Find a title",
-            label_visibility="collapsed",
-            type="search",
-            live=True,
-            key="map search",
-            on_change=st.session_state.pop,
-            args=(focus_key, None),
+        query = search_box(
+            "Find a title", key="map search", on_change=st.session_state.pop, args=(focus_key, None)
         )
-        found = model.recommender.catalogue.search(query, _FOUND) if query.strip() else None
+        found = model.recommender.catalogue.search(query, _FOUND) if query else None
         if found is not None:
             marks["found"] = ("Found", taste_map.locate(model.recommender, found))
         if st.toggle("Mark a user's likes and picks", key="map user", persist_state="session"):

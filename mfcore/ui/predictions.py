@@ -17,7 +17,7 @@ from mfcore.ui import picks, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
-from mfcore.ui.widgets import matching, pick_item, pick_user, show_open_tab
+from mfcore.ui.widgets import matching, pick_item, pick_user, search_box, show_open_tab
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,8 @@ def _show_rated(subject: _Subject) -> None:
 
 def _show_every_item(subject: _Subject) -> None:
     table = every_item(subject.model, subject.rated, subject.row)
-    query = st.text_input("Search titles", type="search", live=True, width=360)
-    if query:
-        table = table[matching(pd.Index(table["title"]), query) | (table["item"] == query.strip())]
+    if query := search_box("Search titles", width=360):
+        table = table[matching(pd.Index(table["title"]), query) | (table["item"] == query)]
     st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
     _show_table(subject, table, "predictions")
 

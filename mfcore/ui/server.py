@@ -16,6 +16,7 @@ import pyarrow
 import streamlit as st
 from starlette.middleware import Middleware
 
+from mfcore.compiled import one_blas_thread
 from mfcore.errors import UserError
 from mfcore.ui import access, studio
 from mfcore.ui.take_away import downloads
@@ -48,6 +49,7 @@ def _show_error(error: Exception) -> bool:
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     _share_one_heap()
+    one_blas_thread()
     supervisor = studio.supervisor()
     gc.freeze()  # what is loaded stays, so later collections need not look at it
     gc.enable()

@@ -12,6 +12,7 @@ from mfcore.store.runs import Run
 from mfcore.ui import picks, studio
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
+from mfcore.ui.widgets import search_box
 
 _SHOWN = 8
 _OFFERED = 10 * _SHOWN
@@ -50,15 +51,7 @@ def _show_both_sides(run: Run, model: Model) -> None:
 def _show_questions(run: Run, model: Model) -> None:
     own, is_counts = _own_stars(run), model.ratings.kind is Kind.COUNTS
     st.header("Tick what you like" if is_counts else "Rate what you know", anchor=False)
-    query = st.text_input(
-        "Search for a title",
-        placeholder="Search for a title",
-        label_visibility="collapsed",
-        type="search",
-        live=True,
-        key="own search",
-    )
-    if query.strip():
+    if query := search_box("Search for a title", key="own search"):
         rows = model.recommender.catalogue.search(query, _SHOWN)
         if len(rows) == 0:
             st.caption("No title has all of those words.")

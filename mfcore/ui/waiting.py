@@ -7,7 +7,7 @@ import streamlit as st
 from mfcore.evaluation.wording import counted
 from mfcore.fitting.model import Model
 from mfcore.jobs.context import Lane, Task, task_name
-from mfcore.jobs.training import prepare_ranking
+from mfcore.jobs.lists import prepare_ranking
 from mfcore.store.jobs import Job, State
 from mfcore.store.runs import Run
 from mfcore.ui import selection, studio

@@ -37,6 +37,13 @@ def matching(labels: pd.Index, query: str) -> Array:
     return np.asarray(labels.str.contains(query.strip(), case=False, regex=False), dtype=bool)
 
 
+def search_box(label: str, **options: Any) -> str:
+    """What has been typed so far, without spaces around it."""
+    return st.text_input(
+        label, placeholder=label, label_visibility="collapsed", type="search", live=True, **options
+    ).strip()
+
+
 def pick_user(ratings: Ratings) -> str:
     """The visitor's chosen user, which is kept across pages and in the address."""
     ids, counts = ratings.users.ids, ratings.per_user

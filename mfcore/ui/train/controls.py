@@ -43,15 +43,20 @@ def train(dataset: Dataset, config: Config, split: Split) -> None:
     st.rerun()  # so that the sidebar lists the run
 
 
-def _show_main(values: dict[str, Any]) -> None:
+def pick_method(method: str) -> None:
+    """The Tune page shares this choice."""
     methods = CHOICES["method"].options
     st.segmented_control(
         options=methods,
         required=True,
         format_func=methods.__getitem__,
         width="stretch",
-        **_binding("method", values),
+        **_binding("method", {"method": method}),
     )
+
+
+def _show_main(values: dict[str, Any]) -> None:
+    pick_method(values["method"])
     _control("k", values)
     _control("epochs", values)
     if values["regularization"] is not None:

@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from mfcore.jobs.tuning import start_search
-from mfcore.model.config import CHOICES, NUMBERS, Config
+from mfcore.model.config import NUMBERS, Config
 from mfcore.store.datasets import Dataset
 from mfcore.store.searches import Plan
 from mfcore.tuning.space import map_grid, sweep_grid, tunable
 from mfcore.tuning.wording import setting_name, settings_text
 from mfcore.ui import settings, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.train.controls import pick_method
 from mfcore.ui.tune import history
 
 BUDGETS = {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min", 3600: "1 h"}
@@ -55,18 +56,7 @@ def for_map(dataset: Dataset) -> None:
 
 def _plan(dataset: Dataset) -> Plan:
     config, split = settings.current(studio.ratings(dataset.id))
-    methods = CHOICES["method"]
-    st.session_state["tuned method"] = config.method
-    st.segmented_control(
-        methods.label,
-        methods.options,
-        required=True,
-        format_func=methods.options.__getitem__,
-        width="stretch",
-        help=f"The same choice as on the Train page, whose sliders are the start. {methods.help}",
-        key="tuned method",
-        on_change=lambda: settings.change("method", st.session_state["tuned method"]),
-    )
+    pick_method(config.method)
     # The tutorials' recipes are there to be run as written, and the ranges don't suit them.
     if config.recipe != "standard":
         config = Config(method=config.method, seed=config.seed)
