@@ -16,7 +16,7 @@ from benchmarks.browsing import (
 )
 from benchmarks.common import data_folder
 from mfcore.store.home import Store
-from tests.browser.driver import Server, add_finished_run, button, visit, wait_until
+from tests.browser.driver import Server, add_finished_run, button, choose, visit, wait_until
 
 TRAINERS, READERS, ROUNDS = 3, 7, 6
 
@@ -41,11 +41,7 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
         for page in readers:
             user = next(users)
             page.evaluate(_AWAIT_TEXT, f"User {user} rated")
-            box = page.get_by_role("combobox", name="User")
-            box.click()
-            page.get_by_role("listbox").wait_for()
-            box.fill(str(user))
-            page.get_by_role("option", name=str(user), exact=True).click()
+            choose(page, "User", str(user))
         seconds += [page.evaluate("window.answered") for page in readers]
         print("Round:", np.round(seconds[-READERS:], 2), file=sys.stderr, flush=True)
 

@@ -40,9 +40,7 @@ class Server:
 
     def __init__(self, home, *flags, env=None, command=None, cwd=ROOT):
         self.home = Path(home)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = self.home.parent / f"{self.home.name}-{self.port}.log"
         command = command or [sys.executable, "-m", "mfcore.cli"]
@@ -58,11 +56,7 @@ class Server:
             )
         wait_until(lambda: "http" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
-        wait_until(self._accepts_connections)
-
-    def _accepts_connections(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        wait_until(lambda: listens(self.port))
 
     @property
     def output(self):
@@ -86,6 +80,17 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def is_gone(process):
@@ -143,7 +148,7 @@ def choose(page, label, option):
     """In a select box."""
     box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$"))
     box.click()
-    box.fill(option)
+    box.press_sequentially(option)  # filled at once over 1, the box would take 105 for 05
     box.press("Enter")
 
 
