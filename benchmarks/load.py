@@ -72,7 +72,7 @@ def runs(browser: Browser, store: Store, server: Server) -> None:
         button(page, "Train").click()
         wait_until(lambda n=number: (run := store.runs.find(n)) and not run.state.active)
         if number % 2 == 0:
-            shown = "document.body.textContent.includes('hidden from it')"
+            shown = "document.body.textContent.includes('that it never saw')"
             seconds_until(page, navigation.get_by_role("link", name="Predictions").click, shown)
             navigation.get_by_role("link", name="Train").click()
         if number in (10, 200):

@@ -1,6 +1,6 @@
 """Every page, action and public call at five sizes of generated ratings.
 
-python -m benchmarks.scale [--sizes 100K 1M] [--parts calls pages] [--keep FOLDER]
+python -m benchmarks.scale [--sizes 100K 1M] [--parts calls pages] [--rounds 3] [--keep FOLDER]
 """
 
 import argparse
@@ -88,10 +88,20 @@ def time_calls(ratings: Ratings, folder: Path) -> dict[str, str]:
     return figures | {"Peak memory with TensorFlow, GB": f"{peak:.1f}"}
 
 
-def measure(size: str, part: str, folder: Path) -> None:
+def median_tour(store: Store, rounds: int) -> dict[str, str]:
+    """Each round has a new server and browser. A job's row goes by its first number."""
+    tours = [time_pages(store, EPOCHS) for _ in range(rounds)]
+    rows = {name: [tour[name] for tour in tours] for name in tours[0]}
+    return {
+        name: sorted(row, key=lambda figure: float(figure.split(",")[0]))[rounds // 2]
+        for name, row in rows.items()
+    }
+
+
+def measure(size: str, part: str, folder: Path, rounds: int) -> None:
     store = Store(folder / size)
     ratings = stored_ratings(size, store)
-    figures = time_calls(ratings, folder) if part == "calls" else time_pages(store, EPOCHS)
+    figures = time_calls(ratings, folder) if part == "calls" else median_tour(store, rounds)
     (folder / f"{size}-{part}.json").write_text(json.dumps(figures))
 
 
@@ -107,17 +117,19 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--parts", nargs="+", default=["calls", "pages"])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--keep", type=Path, help="reuse the ratings and figures in this folder")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.here:
-        measure(arguments.sizes[0], arguments.parts[0], arguments.keep)
+        measure(arguments.sizes[0], arguments.parts[0], arguments.keep, arguments.rounds)
         return
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
         for part in arguments.parts:
             for size in arguments.sizes:  # each in a fresh process, for its own peak memory
                 options = ["--here", "--sizes", size, "--parts", part, "--keep", folder]
+                options += ["--rounds", str(arguments.rounds)]
                 subprocess.run([sys.executable, "-m", __spec__.name, *options], check=True)
             print_table(part, folder)
 

@@ -103,7 +103,7 @@ def _page_order(figure: tuple[str, str]) -> int:
 
 def _build(tour: Tour) -> None:
     page = tour.page
-    tour.clock("Train: a slider", lambda: drag(page, "K", 0.45))
+    tour.clock("Train: a slider", lambda: drag(page, "K (hidden tastes)", 0.45))
     tour.clock("Train: Train", button(page, "Train").click)
     tour.open("Data")
     tour.other_tabs("Data")

@@ -5,10 +5,9 @@ from typing import Any
 
 from plotly.colors import hex_to_rgb
 
-# Cells are pale in both themes, so their text is dark in both.
-INK = "#14181f"
-# Automatic margins would draw the whole chart again, and these charts are redrawn live.
-STILL_AXIS = {"automargin": False, "fixedrange": True, "showgrid": False, "zeroline": False}
+from mfcore.charts.theme import INK
+
+STILL_AXIS = {"fixedrange": True, "showgrid": False, "zeroline": False}
 
 
 def tint(colour: str, depth: float) -> str:

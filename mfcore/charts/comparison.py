@@ -5,12 +5,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from mfcore.charts.curves import curve_points
-from mfcore.charts.theme import CATEGORIES, MUTED, chart_text, figure
+from mfcore.charts.theme import CATEGORIES, MUTED, chart_text, figure, shortened
 from mfcore.evaluation.comparison import Standing
 from mfcore.fitting.judges import Epoch, best_epoch
 
 _DASHES = {"validation_rmse": "solid", "validation_ndcg": "solid", "train_rmse": "dot"}
-_NAME_LENGTH = 32
+_NAME_LENGTH = 24
 
 
 def overlaid_curves(
@@ -57,7 +57,10 @@ def overlaid_curves(
 def gaps_to_leader(ranked: list[Standing], names: dict[int, str], measure: str) -> go.Figure:
     """A whisker that crosses zero is a difference that could be noise."""
     colours = dict(zip(names, CATEGORIES, strict=False))
-    verdicts = ["the best", *("real" if each.is_real else "could be noise" for each in ranked[1:])]
+    verdicts = [
+        "the best",
+        *("clearly behind" if each.is_real else "could be noise" for each in ranked[1:]),
+    ]
     traces = [
         {
             "x": [standing.behind],
@@ -83,7 +86,7 @@ def gaps_to_leader(ranked: list[Standing], names: dict[int, str], measure: str) 
         f"{measure} behind the best",
         "",
         height=70 + 48 * len(ranked),
-        margin={"t": 0},
+        margin={"t": 0, "l": 160},
         showlegend=False,
         xaxis={"zeroline": True, "zerolinecolor": MUTED, "fixedrange": True},
         yaxis={
@@ -97,4 +100,4 @@ def gaps_to_leader(ranked: list[Standing], names: dict[int, str], measure: str) 
 
 
 def _short(name: str) -> str:
-    return chart_text(name if len(name) <= _NAME_LENGTH else name[: _NAME_LENGTH - 1] + "…")
+    return chart_text(shortened(name, _NAME_LENGTH))

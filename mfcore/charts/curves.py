@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from mfcore.charts.theme import MUTED, TRAIN, VALIDATION, chart_text, figure
 from mfcore.fitting.judges import Epoch, best_epoch
 
-CURVES_HEIGHT = 370
+CURVES_HEIGHT = 335
 _CURVES = {
     "train_rmse": ("Train", TRAIN),
     "validation_rmse": ("Validation", VALIDATION),
@@ -56,11 +57,13 @@ def learning_curves(
         "Epoch",
         "nDCG@10 (higher is better)" if is_ranking else "RMSE (lower is better)",
         height=CURVES_HEIGHT,
+        margin={"r": 62},
         hovermode="x unified",
         showlegend=True,
         xaxis={"range": [0.5, epochs + 0.5], "dtick": 1 if epochs <= 10 else None},
         yaxis={"hoverformat": ".4f"},
-        shapes=[_guide_line(name, y, y == max(levels.values())) for name, y in levels.items()],
+        shapes=[_guide_line(level) for level in levels.values()],
+        annotations=_guide_labels(levels, [y for trace in traces for y in trace["y"]]),
     )
 
 
@@ -92,15 +95,23 @@ def _ghost_traces(ghost: Ghost) -> list[dict[str, Any]]:
     ]
 
 
-def _guide_line(name: str, level: float, is_highest: bool) -> dict[str, Any]:
-    anchor = "top" if is_highest else "bottom"  # above the highest line, a label would be cut off
-    return {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": level,
-        "y1": level,
-        "line": {"color": MUTED, "dash": "dash", "width": 1},
-        "label": {"text": name, "textposition": "end", "yanchor": anchor, "font": {"size": 12}},
-    }
+def _guide_line(level: float) -> dict[str, Any]:
+    line = {"color": MUTED, "dash": "dash", "width": 1}
+    ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+    return {"type": "line", "line": line, **ends}
+
+
+def _guide_labels(levels: dict[str, float], drawn: list[float]) -> list[dict[str, Any]]:
+    """In the right margin, clear of the curves. Those of close lines lean apart."""
+    heights, everything = list(levels.values()), [*levels.values(), *drawn]
+    are_close = len(levels) > 1 and np.ptp(heights) <= 0.15 * np.ptp(everything)
+    return [
+        {
+            "text": "<br>".join(name.rsplit(" ", 1)),
+            "showarrow": False,
+            "align": "left",
+            **{"xref": "paper", "x": 1, "xanchor": "left", "y": level},
+            "yshift": are_close * (14 if place == np.argmax(heights) else -14),
+        }
+        for place, (name, level) in enumerate(levels.items())
+    ]

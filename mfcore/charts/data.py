@@ -20,8 +20,8 @@ def histogram(bars: Histogram, x_title: str, y_title: str) -> go.Figure:
         [trace],
         x_title,
         y_title,
-        height=220,
-        margin_t=10,
+        height=240,
+        margin={"t": 10, "r": 20, "b": 72},
         xaxis={"type": "category", "fixedrange": True, "nticks": 11},
         yaxis={"fixedrange": True},
     )

@@ -10,8 +10,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mfcore.arrays import Array
-from mfcore.charts.cells import INK, STILL_AXIS, cell_labels, coloured_cells, tint
-from mfcore.charts.theme import ACCENT, CATEGORIES, TRAIN, figure
+from mfcore.charts.cells import STILL_AXIS, cell_labels, coloured_cells, tint
+from mfcore.charts.theme import ACCENT, CATEGORIES, INK, TRAIN, figure
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson
 
 PERSON_COLOUR, FILM_COLOUR = CATEGORIES[7], CATEGORIES[6]
@@ -31,7 +31,7 @@ def cell_texts(lesson: Lesson) -> list[list[str]]:
     def text(stars: int, predicted: float) -> str:
         if stars != GAP:
             return f"<b>{stars}★</b><br><span style='font-size:11px'>{number(predicted, 1)}</span>"
-        return f"<i>{number(predicted, 1)}</i>" if lesson.epoch else "?"
+        return number(predicted, 1) if lesson.epoch else "?"
 
     return [list(map(text, *rows)) for rows in zip(lesson.stars, lesson.product, strict=True)]
 
@@ -121,7 +121,7 @@ def taste_map(lesson: Lesson, person: int, film: int) -> dict[str, Any]:
             "symbol": symbol,
             "symbolSize": 12,
             "label": {"show": True, "formatter": "{b}", "position": position},
-            "labelLayout": {"hideOverlap": True},
+            "labelLayout": {"moveOverlap": "shiftY"},
         }
         line = {"type": "line", "data": [[0, 0], points[chosen]], "showSymbol": False}
         series += [dots | {"color": colour}, line | {"color": colour}]

@@ -5,9 +5,9 @@ Plain SVG, because Streamlit's Graphviz element takes half a second to redraw.
 
 from typing import NamedTuple
 
-from mfcore.charts.cells import INK, tint
+from mfcore.charts.cells import tint
 from mfcore.charts.lesson import FILM_COLOUR, PERSON_COLOUR, number
-from mfcore.charts.theme import ACCENT, MUTED
+from mfcore.charts.theme import ACCENT, INK, MUTED
 from mfcore.fitting.lesson import FILMS, PEOPLE, Lesson
 
 _WIDTH, _HEIGHT = 150, 52  # of a box

@@ -21,7 +21,11 @@ def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
         "x": values,
         "y": table["name"],
         "marker": {"color": [ACCENT] + [MUTED] * (len(table) - 1)},
-        "error_x": {"array": highs - values, "arrayminus": values - table[f"{score}_low"]},
+        "error_x": {
+            "array": highs - values,
+            "arrayminus": values - table[f"{score}_low"],
+            "color": CATEGORIES[5],
+        },
         "hoverinfo": "skip",
     }
     numbers = {
@@ -38,7 +42,7 @@ def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
         axis_title,
         "",
         height=155,
-        margin={"t": 5, "r": 30},
+        margin={"t": 5, "r": 30, "l": 115},
         showlegend=False,
         xaxis={"range": [0, 1.2 * (highs.max() or 1)]},
         yaxis={"autorange": "reversed"},
@@ -118,5 +122,6 @@ def activity_figure(by_activity: pd.DataFrame, side: str) -> go.Figure:
         f"Ratings that the {side} had in training",
         "RMSE (lower is better)",
         height=300,
+        margin={"b": 62},
         xaxis={"type": "category"},
     )

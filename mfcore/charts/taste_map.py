@@ -1,23 +1,51 @@
-"""The map of the items: near means alike."""
+"""The map of the items: near means alike.
 
-from typing import Any
+On the page it is an ECharts option, which is redrawn in place in a third of Plotly's time, and
+whose labels can be clicked. The report, which carries Plotly alone, has a still one.
+"""
+
+from typing import Any, NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from mfcore.charts.theme import CATEGORIES, MUTED, chart_text, figure
+from mfcore.charts.theme import CATEGORIES, INK, MUTED, chart_text, figure, shortened
 from mfcore.recommend.taste_map import OTHER_GENRE, TasteMap
 
+MAP_HEIGHT = 470
+_MEANING = "Nearby items appeal to the same people"
+_EDGE = 1.07  # the points run from -1 to 1
 _LANDMARKS = 12
 _LABEL_LETTERS = 26
-# How far apart two labels must be, across or up, on a map that runs from -1 to 1.
-_LABEL_ROOM = (0.58, 0.18)
-_INK = "#14181f"
+_LABEL_ROOM = (0.58, 0.18)  # how far apart two labels must be, across or up
+_STAR = "path://M50 0L62 35H100L69 58L81 95L50 72L19 95L31 58L0 35H38Z"
 _MARKS = {
-    "likes": {"symbol": "diamond", "size": 11, "color": "#f0e442"},
-    "picks": {"symbol": "star", "size": 17, "color": "#ff3d6e"},
-    "found": {"symbol": "circle", "size": 18, "color": "#ffffff"},
+    "likes": ("Their favourites", "diamond", 14, "#f0e442"),
+    "picks": ("Their top picks", _STAR, 18, "#ff3d6e"),
+    "found": ("Found", "circle", 14, "#ffffff"),
 }
+_RING = {"color": "transparent", "borderColor": CATEGORIES[5], "borderWidth": 3, "opacity": 1}
+
+
+class Dots(NamedTuple):
+    genre: str
+    colour: str
+    points: pd.DataFrame  # with their size
+
+
+def by_genre(taste_map: TasteMap) -> list[Dots]:
+    """The commonest first."""
+    points = taste_map.points
+    points = points.assign(size=(5 + 11 * (points["count"] / points["count"].max()) ** 0.6).round())
+    genres = sorted(points["genre"].value_counts().index, key=lambda genre: genre == OTHER_GENRE)
+    return [
+        Dots(
+            genre,
+            MUTED if genre == OTHER_GENRE and len(genres) > 1 else colour,
+            points[points["genre"] == genre],
+        )
+        for genre, colour in zip(genres, CATEGORIES, strict=False)
+    ]
 
 
 def landmarks(points: pd.DataFrame) -> pd.DataFrame:
@@ -32,88 +60,142 @@ def landmarks(points: pd.DataFrame) -> pd.DataFrame:
     return points.iloc[list(taken)]
 
 
-def taste_map_figure(
-    taste_map: TasteMap, marks: dict[str, tuple[str, pd.DataFrame]] | None = None
-) -> go.Figure:
-    """`marks` may have "likes", "picks" and "found", each with its name and located points.
+def live_map(
+    taste_map: TasteMap, marks: dict[str, pd.DataFrame], focus: pd.DataFrame
+) -> tuple[dict[str, Any], list[list[int]]]:
+    """The option, and the item rows of each of its series.
 
-    Every point's `customdata` is its item row.
+    `marks` may have located points for "likes", "picks" and "found". `focus` gets a ring.
     """
-    points, marks = taste_map.points, marks or {}
-    sizes = 5 + 11 * (points["count"] / points["count"].max()) ** 0.6
-    genres = sorted(points["genre"].value_counts().index, key=lambda genre: genre == OTHER_GENRE)
-    traces = []
-    for genre, colour in zip(genres, CATEGORIES, strict=False):
-        own = points["genre"] == genre
-        marker = {
-            "size": sizes[own].round(1).to_numpy(),
-            "color": MUTED if genre == OTHER_GENRE and len(genres) > 1 else colour,
-            "opacity": 0.35 if marks else 0.75,
-            "line": {"width": 0},
-        }
-        traces.append(_trace(points[own], genre, marker) | {"showlegend": len(genres) > 1})
-    for kind, (name, marked) in marks.items():
-        outline = {"opacity": 1, "line": {"width": 3 if kind == "found" else 1, "color": _INK}}
-        traces.append(_trace(marked, name, _MARKS[kind] | outline))
-    first = [marks[kind][1] for kind in ("found", "picks") if kind in marks]
-    labelled = landmarks(pd.concat([*first, points]))
-    axis = {"range": [-1.07, 1.07], "showticklabels": False, "showgrid": False, "zeroline": False}
-    return figure(
-        traces,
-        "Nearby items appeal to the same people",
-        "",
-        height=470,
-        # Margins that fit themselves would have every dot drawn twice.
-        margin={"l": 5, "r": 5, "t": 62, "b": 30, "autoexpand": False},
-        xaxis=axis | {"automargin": False},
-        yaxis=axis | {"automargin": False},
-        clickmode="event+select",
-        annotations=[_label(*point) for point in labelled[["title", "x", "y"]].to_numpy()],
-        hovermode="closest",
-        dragmode="zoom",
-        modebar={"orientation": "v"},
-        legend={
-            "itemsizing": "constant",
-            "font": {"size": 12},
-            "yref": "container",
-            "y": 0.98,
-            "yanchor": "top",
-            "bgcolor": "rgba(0, 0, 0, 0)",
+    groups = by_genre(taste_map)
+    layers: list[tuple[pd.DataFrame, dict[str, Any]]] = [
+        (points, {"name": genre, "color": colour, "itemStyle": {"opacity": 0.35 if marks else 0.7}})
+        for genre, colour, points in groups
+    ]
+    layers.append((focus, {"symbolSize": 24, "itemStyle": _RING, "silent": True}))
+    outline = {"borderColor": INK, "borderWidth": 1.5, "opacity": 1}
+    for kind, (name, symbol, size, colour) in _MARKS.items():
+        look = {"name": name, "symbol": symbol, "symbolSize": size, "color": colour}
+        layers.append((marks.get(kind, focus[:0]), look | {"itemStyle": outline}))
+    first = [focus, *(marks[kind] for kind in ("found", "picks") if kind in marks)]
+    labelled = landmarks(pd.concat([*first, taste_map.points]))
+    layers.append((labelled, _labels(labelled)))
+    named = [dots.genre for dots in groups if len(groups) > 1]
+    axis = {"type": "value", "min": -_EDGE, "max": _EDGE, "show": False}
+    option = {
+        "series": [_series(points) | look for points, look in layers],
+        "xAxis": axis,
+        "yAxis": axis,
+        "grid": {"left": 5, "right": 5, "top": 45, "bottom": 25},
+        "legend": {
+            "type": "scroll",
+            "top": 0,
+            "left": 0,
+            "itemWidth": 12,
+            "itemGap": 10,
+            "data": [_MARKS[kind][0] for kind in marks] + named,
         },
-    )
+        "title": {
+            "text": _MEANING,
+            "left": "center",
+            "bottom": 0,
+            "textStyle": {"fontSize": 13, "fontWeight": "normal"},
+        },
+        "tooltip": {"formatter": "<b>{@[2]}</b><br>{@[3]}", "confine": True},
+        "dataZoom": [
+            {"type": "inside", f"{side}AxisIndex": 0, "filterMode": "none"} for side in "xy"
+        ],
+        "animation": False,
+    }
+    return option, [points.index.tolist() for points, _ in layers]
 
 
-def _trace(points: pd.DataFrame, name: str, marker: dict[str, Any]) -> dict[str, Any]:
-    texts = [
-        f"<b>{chart_text(title)}</b><br>{chart_text(genres + ' · ' if genres else '')}"
-        f"from {count:,} people"
-        for title, genres, count in points[["title", "genres", "count"]].to_numpy().tolist()
+def _series(points: pd.DataFrame) -> dict[str, Any]:
+    items = [{"value": values} for values in _values(points)]
+    if "size" in points:
+        items = [item | {"symbolSize": n} for item, n in zip(items, points["size"], strict=True)]
+    return {
+        "type": "scatter",
+        "data": items,
+        "selectedMode": "single",
+        "select": {"disabled": False, "itemStyle": {"borderWidth": 0}},
+    }
+
+
+def _labels(points: pd.DataFrame) -> dict[str, Any]:
+    # As a value and not as a formatter, so that no title is taken for a template.
+    items = [
+        {"value": [*values, shortened(values[2], _LABEL_LETTERS)], "label": {"align": _lean(x)}}
+        for values, x in zip(_values(points), points["x"], strict=True)
     ]
     return {
-        "x": points["x"].to_numpy(),
-        "y": points["y"].to_numpy(),
-        "customdata": points.index.tolist(),
-        "hovertext": texts,
-        "hoverinfo": "text",
-        "name": chart_text(name),
-        "mode": "markers",
-        "marker": marker,
-        "selected": {"marker": {"size": 22, "opacity": 1}},
-        "unselected": {"marker": {"opacity": marker["opacity"]}},
+        "data": items,
+        "encode": {"x": 0, "y": 1, "label": 4},
+        "symbolSize": 8,
+        "color": "transparent",
+        "itemStyle": {"opacity": 1},
+        "label": {"show": True, "position": "top", "distance": 8, "padding": 2, "color": INK}
+        | {"backgroundColor": "rgba(255, 255, 255, 0.8)", "borderRadius": 3, "fontSize": 12},
+        "labelLayout": {"hideOverlap": True},
     }
 
 
-def _label(title: str, x: float, y: float) -> dict[str, Any]:
-    short = title if len(title) <= _LABEL_LETTERS else title[: _LABEL_LETTERS - 1] + "…"
-    return {
-        "x": x,
-        "y": y,
-        "text": chart_text(short),
-        "showarrow": False,
-        # Labels near an edge lean inwards, so that they are not cut off.
-        "xanchor": "left" if x < -0.7 else "right" if x > 0.7 else "center",
-        "yanchor": "bottom",
-        "yshift": 7,
-        "font": {"size": 12, "color": _INK},
-        "bgcolor": "rgba(255, 255, 255, 0.82)",
-    }
+def _values(points: pd.DataFrame) -> list[list[Any]]:
+    """Each point's x, y, title and description."""
+    columns = (points[name].tolist() for name in ("x", "y", "title", "genres", "count"))
+    return [
+        [round(x, 4), round(y, 4), title, f"{genres}{' · ' * bool(genres)}from {count:,} people"]
+        for x, y, title, genres, count in zip(*columns, strict=True)
+    ]
+
+
+def _lean(x: float) -> str:
+    """Labels near an edge lean inwards, so that they are not cut off."""
+    return "left" if x < -0.55 else "right" if x > 0.55 else "center"
+
+
+def still_map(taste_map: TasteMap) -> go.Figure:
+    groups = by_genre(taste_map)
+    traces = [
+        {
+            "x": points["x"].to_numpy(),
+            "y": points["y"].to_numpy(),
+            "hovertext": [
+                f"<b>{chart_text(title)}</b><br>{chart_text(description)}"
+                for _, _, title, description in _values(points)
+            ],
+            "hoverinfo": "text",
+            "name": chart_text(genre),
+            "mode": "markers",
+            "marker": {"size": points["size"], "color": colour, "line": {"width": 0}},
+        }
+        for genre, colour, points in groups
+    ]
+    labels = [
+        {
+            "x": x,
+            "y": y,
+            "text": chart_text(shortened(title, _LABEL_LETTERS)),
+            "showarrow": False,
+            "xanchor": _lean(x),
+            "yanchor": "bottom",
+            "yshift": 7,
+            "font": {"size": 12, "color": INK},
+            "bgcolor": "rgba(255, 255, 255, 0.8)",
+        }
+        for x, y, title, _ in _values(landmarks(taste_map.points))
+    ]
+    axis = {"range": [-_EDGE, _EDGE], "showticklabels": False, "showgrid": False, "zeroline": False}
+    return figure(
+        traces,
+        _MEANING,
+        "",
+        height=MAP_HEIGHT,
+        margin={"l": 5, "r": 5, "t": 62, "b": 30},
+        xaxis=axis,
+        yaxis=axis,
+        annotations=labels,
+        hovermode="closest",
+        showlegend=len(groups) > 1,
+        legend={"itemsizing": "constant", "font": {"size": 12}},
+    )

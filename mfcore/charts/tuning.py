@@ -104,7 +104,7 @@ def importance_bars(importances: dict[str, float]) -> go.Figure:
         "Share in what sets the best trials apart",
         "",
         height=80 + 30 * len(names),
-        margin={"t": 0, "r": 40},
+        margin={"t": 0, "r": 40, "l": 100},
         xaxis={"tickformat": ".0%"},
     )
 
@@ -153,7 +153,6 @@ def sweep_curves(plan: Plan, trials: list[Trial], kind: Kind) -> go.Figure:
         _score_title(kind, ""),
         height=370,
         hovermode="x unified",
-        margin={"b": 50},
         xaxis=_grid_axis(plan.grid[name]),
         yaxis={"hoverformat": ".4f", "fixedrange": True},
         shapes=[_band(list(band)) for _, band in groupby(cells, lambda cell: cell.region)],
@@ -221,8 +220,9 @@ def _cell_text(cell: Cell, is_best: bool, is_named: bool) -> str:
     # Three decimals tell RMSEs of stars apart; larger scales need fewer.
     score = cell.trial.score
     text = "–" if cell.region is Region.DIVERGED else f"{score:.3f}"[:5].rstrip(".")
+    name = f"<span style='font-size:10px'><b>{cell.region}</b></span>"
     text = f"<b>★{text}</b>" if is_best else text
-    return f"{text}<br><b>{cell.region}</b>" if is_named else text
+    return f"{text}<br>{name}" if is_named else text
 
 
 def _grid_axis(values: list[Any]) -> dict[str, Any]:

@@ -80,6 +80,16 @@ def list_quality(model: Model, held_out: Ratings) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def lists_headline(lists: pd.DataFrame) -> str:
+    if lists.empty:
+        return "Nobody liked a held-out item, so there is nothing to test the lists against."
+    picks, popular = lists.iloc[0], lists.iloc[-1]
+    return (
+        f"Its top tens find {picks['recall']:.0%} of what people went on to like, against "
+        f"{popular['recall']:.0%} for offering everyone the most popular items."
+    )
+
+
 def coverage(lists: Rows, item_count: int) -> float:
     return len(np.unique(lists[lists >= 0])) / item_count
 

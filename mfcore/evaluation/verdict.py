@@ -51,7 +51,7 @@ def verdict_of(
 def _headline(scores: Scores, scale: Scale) -> str:
     if scores.ndcg is not None and scores.popular_ndcg is not None:
         return (
-            f"Its top-ten lists score {scores.ndcg:.3f} out of 1 on held-out picks (nDCG@10), "
+            f"Its ten best matches score {scores.ndcg:.3f} out of 1 on held-out picks (nDCG@10), "
             f"against {scores.popular_ndcg:.3f} for offering everyone the most popular items."
         )
     if scores.mae is None or scores.average_mae is None or scores.biases_mae is None:

@@ -9,18 +9,19 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from mfcore.charts.curves import curve_points, learning_curves
 from mfcore.charts.data import histogram
-from mfcore.charts.taste_map import taste_map_figure
+from mfcore.charts.taste_map import still_map
 from mfcore.charts.theme import PLOTLY_CONFIG
 from mfcore.data import movielens
 from mfcore.data.health import Level, check_health
 from mfcore.data.ratings import Kind
 from mfcore.data.splits import Parts
-from mfcore.evaluation.list_quality import list_quality
+from mfcore.evaluation.list_quality import list_quality, lists_headline
 from mfcore.evaluation.run_facts import settings_by_label
 from mfcore.evaluation.scores import Scores
 from mfcore.evaluation.verdict import verdict_of
@@ -69,6 +70,8 @@ def report_html(
     step(0.3, "Drawing the charts")
     figures = _figures(dataset, model, scores)
     step(0.7, "Scoring the lists")
+    held_out = parts.test or parts.validation
+    lists = list_quality(model, held_out) if held_out else pd.DataFrame()
     return TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         run=run,
@@ -80,13 +83,14 @@ def report_html(
         verdict=verdict_of(run.config, model.history, scores, dataset.scale),
         warnings=_warnings(dataset),
         error_bars=_error_bars(scores),
-        list_bars=_list_bars(model, parts),
+        list_bars=_list_bars(lists),
+        lists_headline=lists_headline(lists),
         shares={name: len(getattr(parts, name) or ()) for name in ("train", "validation", "test")},
         examples=examples(model),
         settings=settings_by_label(run.config, run.split, dataset.kind),
         credit=_credit(dataset),
         figures={name: _on_paper(figure) for name, figure in figures.items()},
-        chart_config=PLOTLY_CONFIG | {"displayModeBar": False, "responsive": True},
+        chart_config=PLOTLY_CONFIG | {"responsive": True},
         scripts=_scripts(),
     )
 
@@ -99,12 +103,12 @@ def _figures(dataset: Dataset, model: Model, scores: Scores) -> dict[str, go.Fig
         "activity": histogram(profile.users.histogram, f"{noun} per user", "Users"),
     }
     for figure in figures.values():
-        figure.update_layout(height=190)
+        figure.update_layout(height=210)
     if curve_points(model.history):
         curves = learning_curves(model.history, len(model.history), vars(scores))
         figures["curves"] = curves.update_layout(height=300)
     if has_tastes(model.recommender):
-        figures["map"] = taste_map_figure(TasteMap.of(model.recommender))
+        figures["map"] = still_map(TasteMap.of(model.recommender))
     return figures
 
 
@@ -136,13 +140,10 @@ def _error_bars(scores: Scores) -> list[Bar]:
     ]
 
 
-def _list_bars(model: Model, parts: Parts) -> list[Bar]:
-    held_out = parts.test or parts.validation
-    if held_out is None:
-        return []
+def _list_bars(lists: pd.DataFrame) -> list[Bar]:
     return [
         Bar(row.name, meaning, (row.ndcg, row.precision))
-        for row, meaning in zip(list_quality(model, held_out).itertuples(), _LISTS, strict=False)
+        for row, meaning in zip(lists.itertuples(), _LISTS, strict=False)
     ]
 
 

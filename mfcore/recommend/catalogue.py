@@ -79,15 +79,19 @@ class Catalogue:
         return mask
 
     def search(self, text: str, n: int) -> Rows:
-        """The best-known items whose title has every word, whatever its case and accents."""
-        found = np.ones(len(self.by_fame), dtype=bool)
+        """The best-known of the rated items that are `called` this."""
+        return self.by_fame[self.called(text)[self.by_fame]][:n]
+
+    def called(self, text: str) -> Array:
+        """A mask of the items with this id, or every word in their title, in any case or accent."""
+        found = np.ones(len(self._ratings.items), dtype=bool)
         for word in _plain(pd.Index([text], dtype="str"))[0].split():
             found &= self._plain_titles.str.contains(word, regex=False)
-        return self.by_fame[found][:n]
+        return np.asarray(found | (self._ratings.items.ids == text))
 
     @cached_property
     def _plain_titles(self) -> pd.Index:
-        return _plain(self._ratings.titles.take(self.by_fame))
+        return _plain(self._ratings.titles)
 
     @cached_property
     def _genre_mixes(self) -> tuple[Array, list[list[str]]]:

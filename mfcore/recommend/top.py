@@ -111,7 +111,7 @@ def _best_items(
     vector = np.zeros((1, factors.shape[1]), dtype=np.float32)
     lifts = np.zeros(len(items), dtype=np.float32)  # by item; all 0 again after each user
 
-    def beats(score: np.float32, item: int, user: int, rank: int) -> bool:
+    def beats(score: np.float32, item: np.uint32, user: int, rank: int) -> bool:
         return bool(score > scores[rank] or (score == scores[rank] and item < best[user, rank]))
 
     def offer(place: int, user: int, length: np.float32) -> None:

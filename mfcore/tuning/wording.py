@@ -8,6 +8,7 @@ from mfcore.evaluation.wording import counted
 from mfcore.model.config import NUMBERS
 from mfcore.store.searches import Ending, Plan, Trial
 from mfcore.tuning.grids import Region, regions
+from mfcore.tuning.space import tunable
 from mfcore.tuning.trials import best_trial
 
 _SLIGHT_GAIN = 0.001
@@ -28,6 +29,12 @@ def settings_text(settings: dict[str, Any]) -> str:
     """Such as "K 32, regularization 0.05"."""
     names = [name for name in NUMBERS if name in settings]
     return ", ".join(f"{setting_name(name)} {settings[name]:g}" for name in names)
+
+
+def held_settings(plan: Plan, kind: Kind) -> str:
+    """Those that a grid doesn't vary."""
+    names = tunable(plan.config, kind).keys() - plan.grid.keys()
+    return settings_text({name: getattr(plan.config, name) for name in names})
 
 
 def score_text(trial: Trial) -> str:

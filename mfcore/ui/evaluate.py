@@ -6,7 +6,7 @@ import streamlit as st
 
 from mfcore.charts.report_card import activity_figure, agreement_figure, score_bars
 from mfcore.data.ratings import Kind
-from mfcore.evaluation.list_quality import MEASURES
+from mfcore.evaluation.list_quality import MEASURES, lists_headline
 from mfcore.evaluation.report_card import ReportCard, report_card
 from mfcore.evaluation.verdict import verdict_of
 from mfcore.evaluation.wording import counted, rating_unit
@@ -31,7 +31,7 @@ def show(run: Run) -> None:
     dataset = studio.store().datasets.get(run.dataset_id)
     if (card := _card(run, dataset)) is None:
         return
-    headlines = [_lists_headline(card.lists)]
+    headlines = [lists_headline(card.lists)]
     if not card.errors.empty:
         history = studio.store().runs.history(run.id)
         headline = verdict_of(run.config, history, run.scores, dataset.scale).headline
@@ -77,19 +77,9 @@ def _show_details(card: ReportCard, dataset: Dataset) -> None:
     show_open_tab(views, card, dataset, key="report card view")
 
 
-def _lists_headline(lists: pd.DataFrame) -> str:
-    if lists.empty:
-        return "Nobody liked a held-out item, so there is nothing to test the lists against."
-    picks, popular = lists.iloc[0], lists.iloc[-1]
-    return (
-        f"Its top tens find {picks['recall']:.0%} of what people went on to like, against "
-        f"{popular['recall']:.0%} for offering everyone the most popular items."
-    )
-
-
 def _certainty(low: float, high: float, rival: str) -> str:
     if low > 0:
-        return f":green-badge[Real] The lead over {rival} is too large to be chance."
+        return f":green-badge[Clear lead] The lead over {rival} is too large to be chance."
     if high < 0:
         return f":red-badge[Behind] The model does worse than {rival}, and not by chance."
     return f":orange-badge[Too close to call] The difference from {rival} could be chance."
@@ -145,11 +135,12 @@ def _show_lists(card: ReportCard, dataset: Dataset) -> None:
     picks = lists.iloc[0]
     st.markdown(_certainty(picks["lead_low"], picks["lead_high"], "the most popular items"))
     table = pd.DataFrame(
-        {"Measure": [with_detail(f"**{label}**", text) for label, text in MEASURES.values()]}
+        {"Measure": [f"**{label}**" for label, _ in MEASURES.values()]}
         | {row["name"]: [_score(row, name) for name in MEASURES] for _, row in lists.iterrows()}
     )
     table[picks["name"]] = table[picks["name"]].str.replace(r"^(\S+)", r"**\1**", regex=True)
     st.table(table, border="horizontal", alt="Each measure of the lists, beside popularity")
+    st.caption("  \n".join(f"**{label}:** {text}" for label, text in MEASURES.values()))
     liked = "any held-out pick"
     if dataset.kind is Kind.RATINGS:
         liked = f"a held-out rating of {dataset.scale.liked:.3g} or more"
@@ -166,7 +157,7 @@ def _score(row: pd.Series, measure: str) -> str:
     if f"{measure}_low" not in row:
         return text
     low, high = (style.format(row[f"{measure}_{end}"]) for end in ("low", "high"))
-    return with_detail(text, f"{low}\u00a0to\u00a0{high}")
+    return with_detail(text, f"{low} to\u00a0{high}")
 
 
 def _show_weak_spots(card: ReportCard, dataset: Dataset) -> None:
@@ -179,6 +170,7 @@ def _show_weak_spots(card: ReportCard, dataset: Dataset) -> None:
     st.dataframe(
         card.biggest,
         hide_index=True,
+        column_order=("predicted", "actual", "title", "user", "user_ratings", "item_ratings"),
         column_config={
             "user": config.TextColumn("User"),
             "title": config.TextColumn("Item", width="large"),

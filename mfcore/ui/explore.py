@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mfcore.arrays import Rows
-from mfcore.charts.taste_map import taste_map_figure
+from mfcore.charts.taste_map import MAP_HEIGHT, live_map
 from mfcore.data.ratings import Ratings
 from mfcore.evaluation.wording import counted
 from mfcore.fitting.model import Model
@@ -16,9 +15,10 @@ from mfcore.recommend.recommender import Wishes
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 from mfcore.store.runs import Run
 from mfcore.ui import studio
+from mfcore.ui.clicks import on_dot_click
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import pick_user, search_box, show_chart, show_open_tab
+from mfcore.ui.widgets import pick_user, search_box, show_open_tab
 
 _MARKED_LIKES = 40
 _FOUND = 12
@@ -36,61 +36,45 @@ def _show_views(run: Run, model: Model) -> None:
     show_open_tab(views, run, model, key="explore view")
 
 
-@st.cache_resource(max_entries=8, show_spinner="Drawing the map")
-def _taste_map(key: str, _model: Model) -> tuple[TasteMap, go.Figure]:
-    taste_map = TasteMap.of(_model.recommender)
-    return taste_map, taste_map_figure(taste_map)
-
-
 def _show_map(run: Run, model: Model) -> None:
-    taste_map, plain_figure = _taste_map(studio.run_key(run), model)
+    taste_map, recommender = studio.taste_map(run), model.recommender
     focus_key = f"map focus {run.dataset_id}"
     left, right = st.columns([5, 2], gap="medium")
-    marks = {}
+    marks, focus = {}, taste_map.points.index[0]
     with right:
         query = search_box(
             "Find a title", key="map search", on_change=st.session_state.pop, args=(focus_key, None)
         )
-        found = model.recommender.catalogue.search(query, _FOUND) if query else None
-        if found is not None:
-            marks["found"] = ("Found", taste_map.locate(model.recommender, found))
+        if query and len(found := recommender.catalogue.search(query, _FOUND)):
+            marks["found"], focus = taste_map.locate(recommender, found), found[0]
+        focus = int(st.session_state.get(focus_key, focus))
         if st.toggle("Mark a user's likes and picks", key="map user", persist_state="session"):
-            user = pick_user(studio.ratings(run.dataset_id))
-            marks = _user_marks(taste_map, model, user) | marks
-    with left:
-        chart_key = f"map {studio.run_key(run)}"
-        show_chart(
-            taste_map_figure(taste_map, marks) if marks else plain_figure,
-            f"A map of {counted(len(taste_map.points), 'item')}, with similar ones close together",
-            toolbar=True,
-            key=chart_key,
-            on_select=lambda: _note_click(chart_key, focus_key),
-            selection_mode="points",
-        )
-        st.caption(
-            f"The {counted(len(taste_map.points), 'best-known item')} of "
-            f"{model.ratings.item_count:,}. Drag to zoom in; double-click to zoom out.",
-            help="Larger dots are better known. Only nearness has a meaning, not direction. "
-            "Search finds the other items too.",
-        )
-    with right:
-        focus = st.session_state.get(focus_key)
-        if focus is None and found is not None and len(found) == 0:
+            marks |= _user_marks(taste_map, model, pick_user(studio.ratings(run.dataset_id)))
+        if query and "found" not in marks and focus_key not in st.session_state:
             st.info("No title has all of those words.")
         else:
-            first = taste_map.points.index[0] if found is None or len(found) == 0 else found[0]
-            _show_similar(model, int(first if focus is None else focus))
+            _show_similar(model, focus)
+    option, rows = live_map(taste_map, marks, taste_map.locate(recommender, np.array([focus])))
+
+    def note_click(series: int, place: int) -> None:
+        st.session_state[focus_key] = rows[series][place]
+
+    left.echarts_chart(
+        option,
+        height=MAP_HEIGHT,
+        renderer="svg",
+        alt=f"A map of {counted(len(taste_map.points), 'item')}, with similar ones close together",
+        **on_dot_click(f"map {studio.run_key(run)}", note_click),
+    )
+    left.caption(
+        f"The {counted(len(taste_map.points), 'best-known item')} of the "
+        f"{model.ratings.item_count:,} that it learned from. Scroll to zoom in.",
+        help="Larger dots are better known. Only nearness has a meaning, not direction. "
+        "Search finds the other items too.",
+    )
 
 
-def _note_click(chart_key: str, focus_key: str) -> None:
-    for point in st.session_state[chart_key].selection.points:
-        if "customdata" in point:
-            st.session_state[focus_key] = point["customdata"]
-
-
-def _user_marks(
-    taste_map: TasteMap, model: Model, user: str
-) -> dict[str, tuple[str, pd.DataFrame]]:
+def _user_marks(taste_map: TasteMap, model: Model, user: str) -> dict[str, pd.DataFrame]:
     recommender = model.recommender
     who = recommender.people(model.ratings.users.rows([user]))
     _, rated, values = who.hidden
@@ -100,8 +84,8 @@ def _user_marks(
     if len(rated) == 0:
         st.caption(plain(f"There is no user {user} here, so the stars mark popular items."))
     return {
-        "likes": ("Their favourites", taste_map.locate(recommender, likes)),
-        "picks": ("Their top picks", taste_map.locate(recommender, picks[picks >= 0])),
+        "likes": taste_map.locate(recommender, likes),
+        "picks": taste_map.locate(recommender, picks[picks >= 0]),
     }
 
 
@@ -116,7 +100,7 @@ def _show_similar(model: Model, row: int) -> None:
         "Alike": [f"{max(likeness, 0):.0%}" for likeness in similar["similarity"]],
     }
     st.table(table, border="horizontal", hide_header=True, alt="The most similar items")
-    st.caption("Click any dot to see what is like it.")
+    st.caption("Click any dot or title on the map to see what is like it.")
 
 
 def _show_dimensions(model: Model) -> None:

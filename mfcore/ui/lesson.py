@@ -70,7 +70,9 @@ def _show_buttons(desk: _Desk) -> None:
         label, icon, act = (
             ("Pause", "pause", desk.pause) if desk.playing else ("Play", "play_arrow", desk.play)
         )
-        st.button(label, type="primary", icon=f":material/{icon}:", on_click=act, width=110)
+        st.button(
+            label, type="primary", icon=f":material/{icon}:", on_click=act, width=110, key="play"
+        )
         st.button("Step", icon=":material/skip_next:", on_click=desk.advance, disabled=desk.playing)
         st.button("Start over", icon=":material/replay:", on_click=desk.start_over)
         st.button(

@@ -17,6 +17,7 @@ from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
 
+ORDER_OF_PICKS = "Top picks are ranked by the chance of both choosing and liking an item."
 _PART_WORDS = dict(zip(PARTS, ("average", "user", "item", "taste", "end of scale"), strict=True))
 _ADVENTURES = {
     0.0: "Familiar",
@@ -30,8 +31,8 @@ _ADVENTURES = {
 def show(run: Run, user: str) -> None:
     if (model := ranked_model(run)) is None:
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        wishes = choose_wishes(run, model)
+    with st.container(horizontal=True, gap="medium"):
+        wishes = choose_wishes(run, model, "user")
     picks = model.recommend(user, **wishes)
     below = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -54,13 +55,15 @@ def show(run: Run, user: str) -> None:
                 on_click="ignore",
             )
     with below:
+        if wishes["order"] == "picks" and not picks.empty:
+            st.caption(ORDER_OF_PICKS)
         history = model.recommender.histories.take(model.ratings.users.rows([user]))
         own = zip(model.ratings.items.ids.take(history.columns), history.values, strict=True)
         mark = "★" if rating_unit(model.ratings.scale) == "stars" else " points"
         show_list(model, picks, {item: f"{value:g}{mark}" for item, value in own}, with_sums)
 
 
-def choose_wishes(run: Run, model: Model) -> dict[str, Any]:
+def choose_wishes(run: Run, model: Model, whose: str) -> dict[str, Any]:
     """The filters that this catalogue allows, as keywords for `Model.recommend`."""
     catalogue, orders = model.recommender.catalogue, order_names(model.ratings.kind)
     kept: dict[str, Any] = {"persist_state": "session"}
@@ -69,9 +72,8 @@ def choose_wishes(run: Run, model: Model) -> dict[str, Any]:
         "Order",
         orders,
         format_func=orders.__getitem__,
-        key=f"picks order {model.ratings.kind}",
-        help="Top picks weighs how likely someone is to choose an item as well as how much they "
-        "would like it. The other order looks at the prediction alone.",
+        key=f"{whose} order {model.ratings.kind}",
+        help=f"{ORDER_OF_PICKS} The other order looks at the prediction alone.",
         width=220,
         **kept,
     )
@@ -79,20 +81,21 @@ def choose_wishes(run: Run, model: Model) -> dict[str, Any]:
         wishes["genres"] = st.multiselect(
             "Genres",
             catalogue.genres,
-            key=f"picks genres {run.dataset_id}",
+            key=f"{whose} genres {run.dataset_id}",
             placeholder="Any",
             width=230,
+            wrap=True,
             **kept,
         )
     if (span := catalogue.year_span) and span[0] < span[1]:
-        key = f"picks years {run.dataset_id} {span}"
+        key = f"{whose} years {run.dataset_id} {span}"
         years = st.slider("Years", *span, span, key=key, width=200, **kept)
         wishes["years"] = None if years == span else years  # items without a year stay in
     wishes["adventure"] = st.select_slider(
         "Familiar or adventurous",
         _ADVENTURES,
         format_func=_ADVENTURES.__getitem__,
-        key="picks adventure",
+        key=f"{whose} adventure",
         disabled=wishes["order"] != "picks",
         help="Towards adventurous, an item's fame counts against it.",
         width=200,
@@ -121,11 +124,13 @@ def show_list(
     reasons = _reasons(ratings, picks, {} if is_counts else given)
     if narrow:
         columns = {"Item": [with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
+        columns = columns if given else {"Item": titles}
     else:
         genres = (plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows))
         columns = {"Item": [with_detail(*pair) for pair in zip(titles, genres, strict=True)]}
     scores = [f"{score:.0%}" if is_counts else f"{score:.1f}" for score in picks["predicted"]]
-    columns["Match" if is_counts else "Predicted"] = scores
+    if given or not is_counts:  # nothing matches someone who has picked nothing
+        columns["Match" if is_counts else "Predicted"] = scores
     if with_sums:
         sums = (rounded_sum(pick) for _, pick in picks.iterrows())
         reasons = [with_detail(*pair) for pair in zip(reasons, sums, strict=True)]

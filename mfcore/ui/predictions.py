@@ -17,7 +17,11 @@ from mfcore.ui import picks, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
-from mfcore.ui.widgets import matching, pick_item, pick_user, search_box, show_open_tab
+from mfcore.ui.widgets import pick_user, search_box, show_open_tab
+
+_OFFERED = 50
+# The numbers come first, as a phone shows little else.
+_COLUMN_ORDER = ("predicted", "actual", "title", "low", "high", "part", "item")
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ def _introduction(subject: _Subject) -> str:
     if held_out.empty:
         return text
     miss = (held_out["predicted"] - held_out["actual"]).abs().mean()
-    return f"{text} On the {len(held_out):,} hidden from it, the model is off by {miss:.2f}."
+    return f"{text} On the {len(held_out):,} that it never saw, the model is off by {miss:.2f}."
 
 
 def _show_held_out(subject: _Subject) -> None:
@@ -88,13 +92,13 @@ def _show_rated(subject: _Subject) -> None:
 def _show_every_item(subject: _Subject) -> None:
     table = every_item(subject.model, subject.rated, subject.row)
     if query := search_box("Search titles", width=360):
-        table = table[matching(pd.Index(table["title"]), query) | (table["item"] == query)]
+        table = table[studio.catalogue(subject.run.dataset_id).called(query)[table.index]]
     st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
     _show_table(subject, table, "predictions")
 
 
 def _show_look_up(subject: _Subject) -> None:
-    item_row = pick_item(subject.ratings, "Item", "looked-up item")
+    item_row = _pick_item(subject)
     if item_row is None:
         return
     found = predictions(subject.model, subject.row, np.array([item_row])).iloc[0]
@@ -118,11 +122,32 @@ def _show_look_up(subject: _Subject) -> None:
         )
 
 
+def _pick_item(subject: _Subject) -> int | None:
+    """An item's row. The most rated come first."""
+    ratings = subject.ratings
+    with st.container(horizontal=True):
+        query = search_box("Search titles", key="looked-up title", width=260)
+        rows = np.flatnonzero(studio.catalogue(subject.run.dataset_id).called(query))
+        rows = rows[np.argsort(-ratings.per_item[rows], kind="stable")[:_OFFERED]]
+        titles, ids = ratings.titles[rows], ratings.items.ids[rows]
+        titles = titles.where(~titles.duplicated(keep=False), titles + " · id " + ids)
+        labels = dict(zip(rows.tolist(), titles.tolist(), strict=True))
+        return st.selectbox(
+            "Item",
+            labels,
+            format_func=labels.__getitem__,
+            placeholder="No title has all of those words",
+            label_visibility="collapsed",
+            filter_mode=None,
+        )
+
+
 def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
     st.dataframe(
-        table,
+        table if subject.has_stars else table.assign(predicted=100 * table["predicted"]),
         hide_index=True,
         height=min(390, 37 + 35 * max(len(table), 1)),
+        column_order=[name for name in _COLUMN_ORDER if name in table],
         column_config=_columns(subject),
         placeholder="",
         lazy=len(table) > 5_000,
@@ -142,7 +167,7 @@ def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
 
 def _columns(subject: _Subject) -> dict[str, Any]:
     config = st.column_config
-    low, high = subject.ratings.scale if subject.has_stars else (0, 1)
+    low, high = subject.ratings.scale if subject.has_stars else (0, 100)
     range_help = "Four in five true ratings fall between these two."
     return {
         "item": config.TextColumn("Id") if subject.ratings.item_table is not None else None,
@@ -150,7 +175,8 @@ def _columns(subject: _Subject) -> dict[str, Any]:
         "actual": config.NumberColumn("Their rating" if subject.has_stars else "Their count"),
         "predicted": config.ProgressColumn(
             "Predicted" if subject.has_stars else "Match",
-            format="%.2f",
+            format="%.2f" if subject.has_stars else "%.0f%%",
+            width=110,
             min_value=float(low),
             max_value=float(high if high > low else low + 1),
         ),

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from mfcore.ui import address, selection, settings, studio
+from mfcore.jobs.processes import WARMS_UP
+from mfcore.ui import address, preload, selection, settings, studio
 from mfcore.ui.text import plain
 
 _MARK = (
@@ -18,12 +19,14 @@ _SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 16" width="{0}" height="16">{1}</svg>'
 )
 _ICON, _LOGO = _SVG.format(16, _MARK), _SVG.format(92, _MARK + _NAME)
-# No setting trims the empty band above the title, and 720 pixels of height are few. Nor does one
-# darken the text on the primary colour, which the dark theme needs to be light.
+# What no setting does: trim the band above the title, as 720 pixels of height are few; darken the
+# text on the dark theme's light primary colour; show that a name is cut or a section folded.
 _STYLE = """<style>
 .block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }
 .stApp :is([data-testid^="stBaseButton-primary"]:enabled, [data-testid="stBaseLinkButton-primary"],
     .stMultiSelect [data-tag]) { color: light-dark(#fff, #0e1117) }
+.stSidebar input { text-overflow: ellipsis }
+[data-testid="stNavSectionHeader"]:only-child > * { visibility: visible !important }
 </style>"""
 
 
@@ -40,5 +43,7 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     settings.stored()  # read from the address on whichever page a visit starts
     address.write()
     page.run()
-    if current := selection.current_run():
-        studio.open_ahead(selection.current_dataset(), current)
+    if WARMS_UP:
+        preload.front_end()
+        if current := selection.current_run():
+            studio.open_ahead(current)

@@ -16,6 +16,8 @@ from mfcore.data.splits import Parts, Split
 from mfcore.errors import UserError
 from mfcore.fitting.model import Model
 from mfcore.jobs.supervisor import Supervisor
+from mfcore.recommend.catalogue import Catalogue
+from mfcore.recommend.taste_map import TasteMap
 from mfcore.store.datasets import Dataset
 from mfcore.store.files import StoreError, cannot_write
 from mfcore.store.home import Store, default_home
@@ -23,7 +25,6 @@ from mfcore.store.runs import Run
 
 DEMO_ID = "demo"
 _NEARLY_FULL = 2**20
-_SLOW_TO_OPEN = 2_000_000
 _opening, _generating = threading.Lock(), threading.Lock()
 
 
@@ -122,9 +123,24 @@ def _model(key: str, with_ranking: bool, _run: Run) -> Model:
     return store().runs.model(_run, parts(_run.dataset_id, _run.split))
 
 
-def open_ahead(dataset: Dataset, run: Run) -> None:
-    """A large run takes seconds to open, which can pass while the visitor reads another page."""
-    if dataset.rating_count >= _SLOW_TO_OPEN and run.has_model and not run.state.active:
+def taste_map(run: Run) -> TasteMap:
+    return _taste_map(run_key(run), model(run))
+
+
+@st.cache_resource(max_entries=8, show_spinner="Drawing the map")
+def _taste_map(key: str, _model: Model) -> TasteMap:
+    return TasteMap.of(_model.recommender)
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def catalogue(dataset_id: str) -> Catalogue:
+    """Of the whole data set, for searching where no run's lists are needed."""
+    return Catalogue(ratings(dataset_id))
+
+
+def open_ahead(run: Run) -> None:
+    """Open a run and draw its map while the visitor reads another page."""
+    if run.has_model and not run.state.active:
         arguments = run_key(run), store().runs.has_ranking(run), run
         threading.Thread(target=_open_quietly, args=arguments, daemon=True).start()
 
@@ -136,3 +152,4 @@ def _open_quietly(key: str, with_ranking: bool, _run: Run) -> None:
         opened = _model(key, with_ranking, _run)
         if with_ranking:
             opened.recommend(opened.ratings.users.ids[0])
+            _taste_map(key, opened)

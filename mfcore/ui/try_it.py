@@ -50,7 +50,8 @@ def _show_both_sides(run: Run, model: Model) -> None:
 
 def _show_questions(run: Run, model: Model) -> None:
     own, is_counts = _own_stars(run), model.ratings.kind is Kind.COUNTS
-    st.header("Tick what you like" if is_counts else "Rate what you know", anchor=False)
+    with st.container(horizontal=True):  # as the other side's is, so that they line up
+        st.header("Tick what you like" if is_counts else "Rate what you know", anchor=False)
     if query := search_box("Search for a title", key="own search"):
         rows = model.recommender.catalogue.search(query, _SHOWN)
         if len(rows) == 0:
@@ -105,10 +106,10 @@ def _note(own: dict[int, int], row: int, key: str) -> None:
 
 def _show_answer(run: Run, model: Model) -> None:
     ratings, own = model.ratings, _own_stars(run)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True):
         st.header("Your top picks" if own else "Popular with most people", anchor=False)
         with st.popover("Filters", icon=":material/filter_list:", size="small"):
-            wishes = picks.choose_wishes(run, model)
+            wishes = picks.choose_wishes(run, model, "visitor")
     stars = dict(zip(ratings.items.ids.take(list(own)), own.values(), strict=True))
     found = model.recommend({item: star_value(ratings, n) for item, n in stars.items()}, **wishes)
     noun = "tick" if ratings.kind is Kind.COUNTS else "rating"
@@ -116,5 +117,8 @@ def _show_answer(run: Run, model: Model) -> None:
     if not own and not found.empty:
         said, found.attrs["note"] = f"This list becomes yours with your first {noun}.", ""
     is_filtered = wishes["order"] != "picks" or any(v for k, v in wishes.items() if k != "order")
-    st.caption(said + (" :blue-badge[Filters are on]" if is_filtered else ""))
+    with st.container(horizontal=True):
+        st.caption(said + f" {picks.ORDER_OF_PICKS}" * (bool(own) and wishes["order"] == "picks"))
+        if is_filtered:
+            st.badge("Filters are on")
     picks.show_list(model, found, {item: f"{n}★" for item, n in stars.items()}, narrow=True)

@@ -84,4 +84,4 @@ def test_a_read_only_store_can_be_browsed(page, serve, store):
         go_to(page, title)
         expect(page.get_by_text("a fault in MF Studio")).to_have_count(0)
     go_to(page, "Predictions")
-    expect(page.get_by_text("hidden from it")).to_be_visible()
+    expect(page.get_by_text("that it never saw")).to_be_visible()

@@ -27,15 +27,19 @@ from tests.browser.driver import (
     visit,
 )
 
-AWKWARD = ["![x](http://127.0.0.1:9/x)", "<b>x</b>", "=1+1"]
+AWKWARD = ["![x](http://127.0.0.1:9/x)", "<b>x</b>", "=1+1", "{c} $& {@[3]}"]
+IS_ON_TOP = """(star) => {
+    const { x, y, width, height } = star.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === star;
+}"""
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    """The demo with titles, the three most liked of them awkward; without; and as counts."""
+    """The demo with titles, the most liked of them awkward; without; and as counts."""
     demo, store = generate_demo(), Store(tmp_path_factory.mktemp("lists") / "home")
     table = demo.item_table.copy()
-    table.loc[np.argsort(-liked_share(demo))[:3], "title"] = AWKWARD
+    table.loc[np.argsort(-liked_share(demo))[: len(AWKWARD)], "title"] = AWKWARD
     for name, ratings in {
         "titled": replace(demo, item_table=table),
         "bare": replace(demo, item_table=None),
@@ -70,6 +74,10 @@ def as_typed(text, whole=True):
 def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
     settle(page)
+
+
+def on_map(page, text):
+    return page.get_by_test_id("stEChartsChart").locator("svg").get_by_text(text, exact=True)
 
 
 def give_stars(page, place, stars):
@@ -120,7 +128,8 @@ def test_awkward_titles_show_as_typed_and_download_inert(page, url, store):
     for title in AWKWARD:
         search(page, "Find a title", title)
         expect(page.locator("strong", has_text=as_typed(title))).to_be_visible()
-        expect(page.locator(".annotation-text").first).to_have_text(title)
+        on_map(page, title).hover(force=True)
+        expect(page.get_by_test_id("stEChartsChart").locator("b")).to_have_text(title)
 
 
 @pytest.mark.parametrize("data", ["titled", "bare"])
@@ -161,28 +170,52 @@ def test_a_visitors_stars_change_their_own_list_at_once(browser, page, url, stor
 def test_a_click_on_the_map_shows_similar_items(page, url, store, data):
     model = model_of(store, data)
     visit(page, f"{url}/explore?data={data}&user=7")
-    expect(page.locator(".legendtext", has_text="Drama")).to_have_count(int(data == "titled"))
+    expect(on_map(page, "Nearby items appeal to the same people")).to_be_visible()
+    expect(on_map(page, "Drama")).to_have_count(int(data == "titled"))
     page.get_by_text("Mark a user's likes and picks").click()
-    expect(page.locator(".legendtext", has_text="Their top picks")).to_be_visible()
+    expect(on_map(page, "Their top picks")).to_be_visible()
     settle(page)
-    stars = page.locator(".scatterlayer .trace").last.locator(".point")
-    expect(stars).to_have_count(10)
+    stars = page.locator('path[fill="#ff3d6e"]')
+    expect(stars).to_have_count(10 + 1)  # and one in the legend
 
-    # Stars may overlap, so take the one that lies furthest from the others.
-    centres = np.array([[star.bounding_box()[axis] for axis in "xy"] for star in stars.all()])
-    gaps = np.sort(np.linalg.norm(centres[:, None] - centres, axis=2))[:, 1]
-    pick, star = model.recommend(7).iloc[gaps.argmax()], stars.nth(int(gaps.argmax()))
-    star.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text(pick["title"])
-    star.click(force=True)
-    expect(page.get_by_text("Most like")).to_contain_text(as_typed(pick["title"], whole=False))
-    nearest = model.similar(pick["item"])["title"][0]
+    # Stars may overlap or lie under a title, so take one that lies in the open.
+    picks, tip = model.recommend(7), page.get_by_test_id("stEChartsChart").locator("b")
+    star = next(star for star in stars.all()[:10] if star.evaluate(IS_ON_TOP))
+    star.hover()
+    expect(tip).to_be_visible()
+    title = tip.inner_text().removeprefix("Item ")
+    star.click()
+    expect(page.get_by_text("Most like")).to_contain_text(as_typed(title, whole=False))
+    nearest = model.similar(picks.set_index("title")["item"][title])["title"][0]
     expect(page.locator("td").first).to_contain_text(as_typed(nearest, whole=False))
 
     search(page, "Find a title", "no such title")
     expect(page.get_by_text("No title has all of those words")).to_be_visible()
     open_tab(page, "Taste dimensions")
     expect(page.get_by_text("of the differences in taste")).to_have_count(4)
+
+
+def test_each_title_on_the_map_leads_to_its_own_item(page, url):
+    visit(page, f"{url}/explore?data=bare")
+    labels = page.get_by_test_id("stEChartsChart").locator("svg text", has_text=re.compile("^Item"))
+    # A click reorders the labels, so the same place stands for ever other items.
+    for place in (3, 3, 5, 1, 1):
+        title = labels.nth(place).text_content()
+        labels.nth(place).click()
+        expect(page.get_by_text("Most like")).to_have_text(f"Most like {title}")
+        expect(labels.first).to_have_text(title)
+
+
+def test_the_presenters_filters_do_not_narrow_a_visitors_list(page, url, store):
+    model = model_of(store, "titled")
+    visit(page, f"{url}/predictions?data=titled&user=7")
+    choose(page, "Genres", "Horror")
+    page.keyboard.press("Escape")
+    expect_list(page, model.recommend(7, genres="Horror"))
+
+    go_to(page, "Try it yourself")
+
+    expect_list(page, model.recommend({}))
 
 
 @pytest.mark.parametrize("data", ["titled", "bare"])
@@ -204,7 +237,7 @@ def test_the_report_card_agrees_with_the_run(page, url, store, data):
 def test_counts_go_through_every_page_without_stars_or_rmse(page, url, store):
     model, scores = model_of(store, "counts"), store.runs.all("counts")[0].scores
     visit(page, f"{url}/?data=counts&user=7")
-    expect(page.get_by_text(f"lists score {scores.ndcg:.3f}")).to_be_visible()
+    expect(page.get_by_text(f"matches score {scores.ndcg:.3f}")).to_be_visible()
     go_to(page, "Predictions")
     expect_list(page, model.recommend(7))
     expect(page.get_by_test_id("stMain")).not_to_contain_text("★")

@@ -10,7 +10,6 @@ from tests.browser.driver import PAGES, Server, add_finished_run, new_page, visi
 
 # Faults in Streamlit's own markup, which an app can't reach.
 STREAMLITS_FAULTS = {
-    "color-contrast": 'class="token',  # its syntax colours
     "list": "stSidebarNavItems",
     "listitem": '<li class="st-emotion-cache',
     "presentation-role-conflict": "stFileUploaderDropzone",
@@ -50,3 +49,13 @@ def test_a_page_fits_the_screen_and_passes_axe(browser, trained, path, scheme, w
     page.context.close()
     assert overflow <= 0
     assert not faults
+
+
+def test_the_code_for_charts_and_tables_loads_before_a_page_needs_it(page, serve):
+    fetched = set()
+    page.on("response", lambda got: got.ok and fetched.add(got.url.split("/")[-1].split(".")[0]))
+    visit(page, f"{serve(env={'MF_STUDIO_WARM_UP': '1'}).url}/evaluate")
+
+    page.wait_for_function("window.preloading?.then(() => true)")
+
+    assert fetched >= {"PlotlyChart", "DataFrame", "EChartsChart"}

@@ -65,7 +65,8 @@ def test_titles_can_be_searched_and_stay_inert_in_the_download(page, url):
 def test_one_pair_is_shown_with_its_range(page, url):
     visit(page, f"{url}?user=fan")
     open_tab(page, "Look one up")
-    choose(page, "Item", "Misérables")
+    page.get_by_label("Search titles").fill("MISERABLES")
+    expect(page.get_by_role("combobox", name="Item")).to_have_value("Misérables")
 
     predicted, actual = (page.get_by_test_id("stMetricValue").nth(place) for place in (0, 1))
     expect(predicted).to_have_text(re.compile(r"\d\.\d, likely [\d.]+ to [\d.]+"))

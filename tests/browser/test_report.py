@@ -43,6 +43,7 @@ def test_it_has_every_part_and_shows_text_as_typed(page, store, open_report):
     expect(page.locator(".headline")).to_contain_text(f"Typically off by {scores.mae:.2f} stars")
     expect(page.get_by_role("row", name="Biases only")).to_contain_text(f"{scores.biases_rmse:.3f}")
     expect(page.get_by_role("row", name="Most popular")).to_be_visible()
+    expect(page.get_by_text("Its top tens find")).to_be_visible()
     expect(page.locator("#chart-curves .legendtext").first).to_have_text("Train")
     expect(page.locator(".example")).to_have_count(3)
     assert set(page.locator(".example td:first-child").all_text_contents()) == set(TITLES)
@@ -65,7 +66,7 @@ def test_its_charts_fit_on_paper_and_on_a_phone(page, store, open_report):
     ("kind", "split", "words"),
     [
         (Kind.RATINGS, ALL_RATINGS, "no test score"),
-        (Kind.COUNTS, Split(), "top-ten lists score"),
+        (Kind.COUNTS, Split(), "ten best matches score"),
         (Kind.COUNTS, ALL_RATINGS, "no test score"),
     ],
 )

@@ -34,7 +34,7 @@ def test_the_first_result_is_one_click_away(page, serve):
 
 def test_settings_survive_a_page_switch_and_a_refresh_there(page, serve):
     visit(page, serve().url)
-    nudge(page, "K", -1)
+    nudge(page, "K (hidden tastes)", -1)
     page.get_by_text("Advanced").click()
     choose(page, "Optimizer", "Adamax")
     expect(page).to_have_url(re.compile("adamax"))
@@ -43,7 +43,7 @@ def test_settings_survive_a_page_switch_and_a_refresh_there(page, serve):
     page.reload()
     go_to(page, "Train")
 
-    expect(slider(page, "K")).to_contain_text("24")
+    expect(slider(page, "K (hidden tastes)")).to_contain_text("24")
     page.get_by_text("Advanced").click()
     expect(page.get_by_role("combobox", name="Optimizer")).to_have_value("Adamax")
 
@@ -52,7 +52,7 @@ def test_nonsense_in_the_address_gives_the_defaults(page, serve):
     nonsense = "k=-1&epochs=NaN&method=[1]&recipe=plain&split=file&test=2&run=x&data=..&seed={}"
     visit(page, f"{serve().url}/?{nonsense}")
 
-    expect(slider(page, "K")).to_contain_text(str(Config().k))
+    expect(slider(page, "K (hidden tastes)")).to_contain_text(str(Config().k))
     expect(page.get_by_role("radio", name="Keras")).to_be_checked()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
@@ -82,7 +82,7 @@ def test_a_preset_moves_the_sliders_and_trains(page, serve, store, preset, expla
     visit(page, serve().url)
     button(page, "Presets").click()
     page.get_by_role("menuitem", name=preset).click()
-    expect(slider(page, "K")).not_to_contain_text("32")
+    expect(slider(page, "K (hidden tastes)")).not_to_contain_text("32")
     settle(page)
 
     button(page, "Train").click()

@@ -69,7 +69,7 @@ def test_a_search_is_refreshed_stopped_and_resumed_and_its_winner_trained(page, 
     expect(page.get_by_text("test ratings:")).to_be_visible()
     (run,) = store.runs.all(dataset.id)
     assert (run.config, run.best_epoch.loss) == (best.config(search.plan), best.loss)
-    expect(slider(page, "K")).to_contain_text(str(best.settings["k"]))
+    expect(slider(page, "K (hidden tastes)")).to_contain_text(str(best.settings["k"]))
     expect(slider(page, "Regularization")).to_contain_text(f"{best.settings['regularization']:g}")
 
 
@@ -114,7 +114,7 @@ def test_a_cross_validated_sweep_of_counts_and_the_way_back_to_it(page, open_tun
     expect(of_k).to_be_visible()
 
     choose(page, "Slider", "Regularization")
-    expect(page.get_by_text("The rest stays at K")).to_be_visible()
+    expect(page.get_by_text("The rest will stay at K")).to_be_visible()
     button(page, "Try its whole range").click()
     expect(page.get_by_text(re.compile("regularization · Scored on 3-fold"))).to_be_visible()
     choose(page, "Show", "Instant, K")

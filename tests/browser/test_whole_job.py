@@ -36,7 +36,7 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
     visit(page, f"{server.url}/data")
     upload(page, u_data)
     go_to(page, "Train")
-    nudge(page, "K", 1)
+    nudge(page, "K (hidden tastes)", 1)
     nudge(page, "Regularization", 1)
     nudge(page, "Epochs", 11)
 
@@ -53,7 +53,7 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
 
     expect(page.get_by_text(re.compile(r"Stopped\. What it learned in \d+ epochs"))).to_be_visible()
     expect(page.get_by_text("Typically off by 0.")).to_be_visible()
-    expect(slider(page, "K")).to_contain_text("40")
+    expect(slider(page, "K (hidden tastes)")).to_contain_text("40")
     (run,) = store.runs.all()
     assert (run.config.method, run.config.k, run.config.regularization) == ("keras", 40, 0.06)
     assert store.datasets.get(run.dataset_id).name == "u.data"

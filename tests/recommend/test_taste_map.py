@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.manifold import trustworthiness
 
-from mfcore.charts.taste_map import taste_map_figure
+from mfcore.charts.taste_map import still_map
 from mfcore.recommend.catalogue import ENOUGH_RATINGS, Catalogue
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 
@@ -76,7 +76,7 @@ def test_search_ignores_case_accents_and_word_order(parts):
 def test_markup_in_titles_and_genres_is_escaped_in_the_figure(taste_map):
     points = taste_map.points.assign(title="<a>x</a>", genres="<i>g</i>")
     points["genre"] = np.where(points["x"] > 0, "<i>g</i>", "Other")
-    drawn = taste_map_figure(replace(taste_map, points=points))
+    drawn = still_map(replace(taste_map, points=points))
     texts = [note.text for note in drawn.layout.annotations]
     texts += [text for trace in drawn.data for text in (trace.name, *trace.hovertext)]
     assert "&lt;a&gt;x&lt;/a&gt;" in texts

@@ -51,8 +51,8 @@ def on_lines(lines: Sequence[int] | Any) -> str:
     return f"line{'' if len(distinct) == 1 else 's'} {shown}{more}"
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= 40 else text[:39] + "…"
+def shortened(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def quoted(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from mfcore.data.ratings import Kind
 from mfcore.evaluation.run_facts import holds_nothing_out, split_words
 from mfcore.evaluation.wording import counted, run_settings
 from mfcore.store.datasets import Dataset
@@ -24,7 +25,10 @@ def show() -> list[Run]:
         st.info("There are no runs yet. Every model that you train is listed here, to compare.")
         st.page_link("pages/train.py", label="Go to Train", icon=":material/model_training:")
         st.stop()
-    st.markdown(f"**{plain(_lead(runs, current))}** Tick one to see it, or several to compare.")
+    st.markdown(
+        f"**{plain(_lead(runs, current))}** Tick one to see it, or several to compare.",
+        help="By keyboard: move to a row with the arrows, and press Shift and Space.",
+    )
     named = set(_ticks().get("ticked", "").split("."))
     ticked = [run for run in runs if str(run.id) in named]
     if len(ticked) == 1:  # a single tick follows the sidebar
@@ -99,20 +103,21 @@ def _table(runs: list[Run]) -> pd.DataFrame:
 
 def _row(run: Run, dataset: Dataset | None) -> dict[str, Any]:
     best = run.best_epoch if run.has_model else None
+    is_counts = dataset is not None and dataset.kind is Kind.COUNTS
     test = run.scores if run.scores and run.scores.part == "test" else None
     return {
         "Run": run.label,
         "Status": _status(run),
-        "Data": dataset and dataset.name,
-        "Settings": dataset and run_settings(run.config, dataset.kind, brief=True),
-        "Epochs": run.config.epochs,
-        "Regularization": run.config.regularization,
         "Validation RMSE": best and best.validation_rmse,
         "Test RMSE": test and test.rmse,
         "Validation nDCG": best and best.validation_ndcg,
         "Test nDCG": test and test.ndcg,
+        "Data": dataset and dataset.name,
+        "Settings": dataset and run_settings(run.config, dataset.kind, brief=True),
+        "Epochs": run.config.epochs,
+        "Regularization": run.config.regularization,
         "Time": run.last_epoch and run.last_epoch.seconds,
-        "Learning rate": run.config.learning_rate,
+        "Learning rate": None if is_counts else run.config.learning_rate,
         "Started": run.created,
         "Split": split_words(run.split),
         "Note": run.note or None,

@@ -129,4 +129,4 @@ def _show_snippet(dataset: Dataset, run: Run) -> None:
     if dataset.origin.get("keywords", {}).get("beside"):
         text += " The titles, users or test files that came with it must be there too."
     st.caption(plain(text))
-    st.code(snippet(dataset, run), language="python", wrap_lines=True)
+    st.code(snippet(dataset, run), language=None, wrap_lines=True)

@@ -16,6 +16,7 @@ from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 
+_LONGER_LABELS = {"k": "K (hidden tastes)"}
 _ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases")
 
 
@@ -135,7 +136,7 @@ def _binding(name: str, values: dict[str, Any]) -> dict[str, Any]:
     if st.session_state.get(key) != values[name]:  # setting it anyway would interrupt a drag
         st.session_state[key] = values[name]
     return {
-        "label": setting.label,
+        "label": _LONGER_LABELS.get(name, setting.label),
         "help": setting.help,
         "key": key,
         "on_change": lambda: settings.change(name, st.session_state[key]),

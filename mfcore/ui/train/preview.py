@@ -63,5 +63,10 @@ def _fit(dataset_id: str, config: Config, split: Split) -> Preview:
         training.run(on_epoch=lambda epoch: None)
     except DivergedError:
         return Preview(training.history, None)
+    return Preview(training.history, _scorer(dataset_id, split).score(training.model()))
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _scorer(dataset_id: str, split: Split) -> Scorer:
     # Sliders are a way of tuning, so a preview must not show the test score.
-    return Preview(training.history, Scorer(parts, use_test=False).score(training.model()))
+    return Scorer(studio.parts(dataset_id, split), use_test=False)

@@ -49,6 +49,9 @@ def _show_invitation(config: Config) -> None:
         "It studies most of the ratings, and after each pass is checked on ratings that it has "
         "never seen. Both errors are drawn here as they arrive."
     )
+    st.page_link(
+        "pages/how_it_works.py", label="New to this? See how it works", icon=":material/school:"
+    )
     if "has waited" not in st.session_state:
         _wait_a_moment()
         return
@@ -74,10 +77,19 @@ def _show_live(run: Run, ghost: Ghost | None, job: Job) -> None:
 
 def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
     result, ghost = preview.latest(dataset, config, split)
-    st.caption("Preview, scored on the validation part. It follows the sliders and isn't stored.")
-    _show_outcome(dataset, config, result.history, result.scores, ghost)
-    if result.scores and st.button("Keep this run", icon=":material/bookmark_add:"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "Preview, scored on the validation part. It follows the sliders.", width="content"
+        )
+        keep = result.scores and st.button(
+            "Keep this run",
+            type="tertiary",
+            icon=":material/bookmark_add:",
+            help="A preview isn't stored. This trains and stores it, just as Train does.",
+        )
+    if keep:
         controls.train(dataset, config, split)
+    _show_outcome(dataset, config, result.history, result.scores, ghost)
 
 
 def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
@@ -125,12 +137,9 @@ def _show_outcome(
     _show_curves(history, config, vars(scores) if scores else {}, ghost)
     if scores and scores.rmse is not None:
         st.caption(
-            f"RMSE on the {scores.count:,} {scores.part} ratings: **{scores.rmse:.3f}**, against "
-            f"{scores.biases_rmse:.3f} for biases only and {scores.average_rmse:.3f} for guessing "
-            "the average.",
-            help="RMSE is the root of the mean squared miss: like the typical miss, but big "
-            "misses count extra. Biases only knows which users are generous and which items "
-            "please everyone, but nothing of anyone's taste.",
+            f"The chart's RMSE counts big misses extra. On {scores.count:,} {scores.part} ratings "
+            f"it is **{scores.rmse:.3f}**, against {scores.average_rmse:.3f} for the average and "
+            f"{scores.biases_rmse:.3f} for biases: who is generous and what pleases everyone."
         )
 
 

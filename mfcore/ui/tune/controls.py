@@ -10,7 +10,7 @@ from mfcore.model.config import NUMBERS, Config
 from mfcore.store.datasets import Dataset
 from mfcore.store.searches import Plan
 from mfcore.tuning.space import map_grid, sweep_grid, tunable
-from mfcore.tuning.wording import setting_name, settings_text
+from mfcore.tuning.wording import held_settings, setting_name
 from mfcore.ui import settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.train.controls import pick_method
@@ -73,9 +73,8 @@ def _plan(dataset: Dataset) -> Plan:
 
 
 def _held(dataset: Dataset, plan: Plan, grid: dict[str, Any]) -> str:
-    names = tunable(plan.config, dataset.kind).keys() - grid.keys()
-    held = settings_text({name: getattr(plan.config, name) for name in names})
-    return held and f"The rest stays at {held}."
+    held = held_settings(replace(plan, grid=grid), dataset.kind)
+    return held and f"The rest will stay at {held}."
 
 
 def _start_button(label: str, dataset: Dataset, plan: Plan, note: str, seconds: int = 0) -> None:

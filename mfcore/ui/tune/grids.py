@@ -45,7 +45,8 @@ def _show(
         elif trials := history.follow(search, partial(_show_chart, dataset, search)):
             _show_choice(search, trials)
             st.caption(wording.region_meanings(search.plan, trials))
-            st.caption(history.describe(search))
+            held = wording.held_settings(search.plan, dataset.kind)
+            st.caption(history.describe(search) + (held and f" The rest stayed at {held}."))
 
 
 def _show_chart(dataset: Dataset, search: Search, trials: list[Trial]) -> None:
