@@ -84,6 +84,7 @@ def time_pages(store: Store, epochs: int) -> dict[str, str]:
         tour = Tour(watched_page(launch_chromium(playwright)), server)
         visit(tour.page, f"{server.url}/?method=sgd&epochs={epochs}")
         wait_until_idle(server)
+        tour.page.evaluate("window.preloading")
         _build(tour)
         _use(tour, is_large=store.datasets.all()[0].user_count > 50_000)
         for title in PAGES.values():

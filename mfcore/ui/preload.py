@@ -9,12 +9,19 @@ from pathlib import Path
 
 import streamlit as st
 
-_ELEMENTS = ("PlotlyChart", "DataFrame", "EChartsChart")
-# One at a time, with pauses in which the page can answer.
+# The large ones come one at a time, with pauses in which the page can answer.
+_BATCHES = (
+    "PlotlyChart",
+    "Checkbox DownloadButton Feedback FileUploader ImageList Metric Multiselect Progress Table",
+    "DataFrame",
+    "EChartsChart",
+    "StreamlitSyntaxHighlighter",
+)
 _SCRIPT = """<script>window.preloading ??= (async () => {{
-    for (const file of {}) {{
-        await new Promise((resolve) => setTimeout(resolve, 1500));
-        await import(new URL(file, document.querySelector("script[type=module][src]").src));
+    const folder = document.querySelector("script[type=module][src]").src;
+    for (const batch of {}) {{
+        await new Promise((resolve) => setTimeout(resolve, 1200));
+        await Promise.all(batch.map((file) => import(new URL(file, folder))));
     }}
 }})()</script>"""
 
@@ -26,5 +33,8 @@ def front_end() -> None:
 @cache
 def _script() -> str:
     folder = Path(st.__file__).with_name("static") / "static" / "js"
-    files = [file.name for element in _ELEMENTS for file in folder.glob(f"{element}.*.js")]
-    return _SCRIPT.format(json.dumps(files))
+    batches = [
+        [file.name for element in batch.split() for file in folder.glob(f"{element}.*.js")]
+        for batch in _BATCHES
+    ]
+    return _SCRIPT.format(json.dumps(batches))
