@@ -166,7 +166,8 @@ def pages(ratings: Ratings) -> None:
             return target.evaluate(
                 f"""async target => {{
                     const began = performance.now(), text = () => document.body.textContent;
-                    const points = () => document.querySelector(".js-plotly-plot")?.data?.[1].x;
+                    const points = () => [...document.querySelectorAll("svg text")]
+                        .filter(label => /^★?\\d\\.\\d{{3}}$/.test(label.textContent));
                     target.click();
                     while (!({shown})) await new Promise(done => setTimeout(done, 20));
                     return (performance.now() - began) / 1000;
@@ -187,7 +188,7 @@ def pages(ratings: Ratings) -> None:
             query = f"method=sgd&test={SPLIT.test}&split_seed={SPLIT.seed}&view=Heat+map"
             driver.visit(page, f"{server.url}/tune?{query}")
             draw = driver.button(page, "Draw the map")
-            done = "/Search {}: [^·:]+· Scored/.test(text()) && points()?.length == 64"
+            done = "/Search {}: [^·:]+· Scored/.test(text()) && points().length >= 64"
             first, *later = (click(draw, done.format(number)) for number in range(1, 5))
             print(f"8 × 8 heat map, with the worker's start: {first:.2f} s")
             report("8 × 8 heat map", later)

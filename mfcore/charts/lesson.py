@@ -1,24 +1,17 @@
-"""The How it works page's pictures: the two thin tables with their product, tastes, and error.
-
-Plotly draws a changed chart from scratch, and three of those can't follow Play. So the map and
-the curve are ECharts options, which Streamlit updates in place.
-"""
+"""The How it works page's pictures: the two thin tables with their product, tastes, and error."""
 
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mfcore.arrays import Array
-from mfcore.charts.cells import STILL_AXIS, cell_labels, coloured_cells, tint
-from mfcore.charts.theme import ACCENT, CATEGORIES, INK, TRAIN, figure
+from mfcore.charts.cells import Table, Tile, cell_axis, cell_chart, tint
+from mfcore.charts.theme import ACCENT, CATEGORIES, TRAIN
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson
 
 PERSON_COLOUR, FILM_COLOUR = CATEGORIES[7], CATEGORIES[6]
-_OUTLINE = CATEGORIES[5]
 _TASTES = ("Taste 1", "Taste 2")
-# The thin tables lie left of and above the ratings, whose first cell is at (0, 0).
-_THIN_PLACES = (-2.3, -1.3)
+RATINGS_SERIES = 2
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -30,46 +23,44 @@ def cell_texts(lesson: Lesson) -> list[list[str]]:
 
     def text(stars: int, predicted: float) -> str:
         if stars != GAP:
-            return f"<b>{stars}★</b><br><span style='font-size:11px'>{number(predicted, 1)}</span>"
+            return f"{{b|{stars}★}}\n{{s|{number(predicted, 1)}}}"
         return number(predicted, 1) if lesson.epoch else "?"
 
     return [list(map(text, *rows)) for rows in zip(lesson.stars, lesson.product, strict=True)]
 
 
-def tables(lesson: Lesson, person: int, film: int) -> go.Figure:
-    factors, first = lesson.factors, _THIN_PLACES[0]
-    colours = [
-        list(map(_cell_colour, *rows)) for rows in zip(lesson.stars, lesson.product, strict=True)
+def tables(lesson: Lesson, person: int, film: int) -> dict[str, Any]:
+    """The thin tables lie left of and above the ratings, which are given in reading order."""
+    texts, factors = cell_texts(lesson), lesson.factors
+    ratings = [
+        Tile(
+            column,
+            row,
+            _cell_colour(int(lesson.stars[row, column]), predicted),
+            texts[row][column],
+            f"{PEOPLE[row]}, {FILMS[column]}",
+            (row, column) == (person, film),
+        )
+        for (row, column), predicted in np.ndenumerate(lesson.product)
     ]
-    places = [(column, row) for row, column in np.ndindex(lesson.stars.shape)]
-    labels = cell_labels(
-        places,
-        text=[text for row in cell_texts(lesson) for text in row],
-        hovertext=[f"{PEOPLE[row]}, {FILMS[column]}" for column, row in places],
-        textfont={"color": INK, "size": 14},
-    )
-    traces = [
-        *_thin_table(factors.user_factors, PERSON_COLOUR, first, 0),
-        *_thin_table(factors.item_factors.T, FILM_COLOUR, 0, first),
-        coloured_cells(colours),
-        labels,
+    people = _thin_table(factors.user_factors, PERSON_COLOUR, PEOPLE, person)
+    films = _thin_table(factors.item_factors, FILM_COLOUR, FILMS, film)
+    left, right = {"left": "12%", "width": "21%"}, {"left": "36%", "right": 2}
+    top, bottom = {"top": 44, "height": 90}, {"top": 148, "bottom": 2}
+
+    def across(names: tuple[str, ...], **options: Any) -> dict[str, Any]:
+        return cell_axis([name.replace(" ", "\n") for name in names], position="top", **options)
+
+    def down(names: tuple[str, ...], **options: Any) -> dict[str, Any]:
+        return cell_axis(names, inverse=True, **options)
+
+    turned = [tile._replace(column=tile.row, row=tile.column) for tile in films]
+    parts = [
+        Table(people, left | bottom, cell_axis(_TASTES, position="top"), down(PEOPLE)),
+        Table(turned, right | top, across(FILMS), down(_TASTES)),
+        Table(ratings, right | bottom, across(FILMS, show=False), down(PEOPLE, show=False)),
     ]
-    return figure(
-        traces,
-        "",
-        "",
-        height=440,
-        margin={"t": 48, "b": 0, "l": 52, "r": 0},
-        showlegend=False,
-        hoverdistance=40,
-        xaxis=_axis(FILMS) | {"side": "top", "range": [first - 0.55, len(FILMS) - 0.45]},
-        yaxis=_axis(PEOPLE) | {"range": [len(PEOPLE) - 0.45, first - 0.55]},
-        shapes=[
-            _outline((film, film), (person, person)),
-            _outline(_THIN_PLACES, (person, person)),
-            _outline((film, film), _THIN_PLACES),
-        ],
-    )
+    return cell_chart(parts, font_size=14)
 
 
 def _cell_colour(stars: int, predicted: float) -> str:
@@ -77,32 +68,18 @@ def _cell_colour(stars: int, predicted: float) -> str:
     return tint(colour, 0.06 + 0.56 * float(np.clip(value / SCALE.high, 0, 1)))
 
 
-def _thin_table(values: Array, colour: str, left: float, top: float) -> list[dict[str, Any]]:
-    depths = 0.1 + 0.55 * np.minimum(np.abs(values) / 2.5, 1)
+def _thin_table(tastes: Array, colour: str, names: tuple[str, ...], chosen: int) -> list[Tile]:
     return [
-        coloured_cells([[tint(colour, depth) for depth in row] for row in depths], x0=left, y0=top),
-        cell_labels(
-            [(left + column, top + row) for row, column in np.ndindex(values.shape)],
-            text=[number(value) for value in values.flat],
-            hoverinfo="skip",
-        ),
+        Tile(
+            taste,
+            row,
+            tint(colour, 0.1 + 0.55 * min(abs(value) / 2.5, 1)),
+            number(value),
+            f"{names[row]}, {_TASTES[taste].lower()}",
+            row == chosen,
+        )
+        for (row, taste), value in np.ndenumerate(tastes)
     ]
-
-
-def _axis(names: tuple[str, ...]) -> dict[str, Any]:
-    return {
-        "tickvals": [*_THIN_PLACES, *range(len(names))],
-        "ticktext": [name.replace(" ", "<br>") for name in (*_TASTES, *names)]
-        if names is FILMS
-        else [*_TASTES, *names],
-        "tickangle": 0,
-        **STILL_AXIS,
-    }
-
-
-def _outline(columns: tuple[float, float], rows: tuple[float, float]) -> dict[str, Any]:
-    edges = {"x0": columns[0] - 0.5, "x1": columns[1] + 0.5, "y0": rows[0] - 0.5}
-    return edges | {"y1": rows[1] + 0.5, "line": {"color": _OUTLINE, "width": 2.5}}
 
 
 def taste_map(lesson: Lesson, person: int, film: int) -> dict[str, Any]:

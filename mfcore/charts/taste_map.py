@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
-from mfcore.charts.theme import CATEGORIES, INK, MUTED, chart_text, figure, shortened
+from mfcore.charts.theme import (
+    CATEGORIES,
+    CHOSEN,
+    CLICKABLE,
+    INK,
+    MUTED,
+    chart_text,
+    figure,
+    shortened,
+)
 from mfcore.recommend.taste_map import OTHER_GENRE, TasteMap
 
 MAP_HEIGHT = 470
@@ -24,7 +33,6 @@ _MARKS = {
     "picks": ("Their top picks", _STAR, 18, "#ff3d6e"),
     "found": ("Found", "circle", 14, "#ffffff"),
 }
-_RING = {"color": "transparent", "borderColor": CATEGORIES[5], "borderWidth": 3, "opacity": 1}
 
 
 class Dots(NamedTuple):
@@ -72,7 +80,7 @@ def live_map(
         (points, {"name": genre, "color": colour, "itemStyle": {"opacity": 0.35 if marks else 0.7}})
         for genre, colour, points in groups
     ]
-    layers.append((focus, {"symbolSize": 24, "itemStyle": _RING, "silent": True}))
+    layers.append((focus, {"symbolSize": 24, "itemStyle": CHOSEN, "silent": True}))
     outline = {"borderColor": INK, "borderWidth": 1.5, "opacity": 1}
     for kind, (name, symbol, size, colour) in _MARKS.items():
         look = {"name": name, "symbol": symbol, "symbolSize": size, "color": colour}
@@ -114,12 +122,7 @@ def _series(points: pd.DataFrame) -> dict[str, Any]:
     items = [{"value": values} for values in _values(points)]
     if "size" in points:
         items = [item | {"symbolSize": n} for item, n in zip(items, points["size"], strict=True)]
-    return {
-        "type": "scatter",
-        "data": items,
-        "selectedMode": "single",
-        "select": {"disabled": False, "itemStyle": {"borderWidth": 0}},
-    }
+    return {"type": "scatter", "data": items, **CLICKABLE}
 
 
 def _labels(points: pd.DataFrame) -> dict[str, Any]:

@@ -16,6 +16,9 @@ CATEGORIES = [
     *("#2f80d0", "#e07b00", "#009e73", "#cc79a7", "#56b4e9"),
     *("#d5452b", "#b8a400", "#8e6bd6", "#8c6d4f", "#00a8b5"),
 ]
+# For ECharts. A click is reported as a selection, which stays unseen: pages mark their own choice.
+CLICKABLE = {"selectedMode": "single", "select": {"itemStyle": {"borderColor": None}}}
+CHOSEN = {"color": "transparent", "borderColor": CATEGORIES[5], "borderWidth": 3, "opacity": 1}
 PLOTLY_CONFIG = {"displayModeBar": False}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from mfcore.charts.cells import STILL_AXIS, cell_labels, coloured_cells, tint
+from mfcore.charts.cells import Table, Tile, cell_axis, cell_chart, tint
 from mfcore.charts.theme import ACCENT, MUTED, TRAIN, VALIDATION, figure
 from mfcore.data.ratings import Kind
 from mfcore.model.config import NUMBERS
@@ -176,34 +176,34 @@ def _band(cells: list[Cell]) -> dict[str, Any]:
     }
 
 
-def heat_map(plan: Plan, trials: list[Trial]) -> go.Figure:
-    """The hue names a cell's region; its depth, how far the cell is from the best."""
-    across, down = plan.grid
+def heat_map(plan: Plan, trials: list[Trial], chosen: Trial | None = None) -> dict[str, Any]:
+    """The hue names a cell's region; its depth, how far the cell is from the best.
+
+    The first tiles are those of `placed`, in its order.
+    """
     cells, best = placed(plan, trials), best_trial(trials)
-    losses = sorted(cell.trial.loss for cell in cells)
-    colours = [[tint(MUTED, 0.15) for _ in plan.grid[across]] for _ in plan.grid[down]]
+    losses, named = sorted(cell.trial.loss for cell in cells), _middles(cells)
+    tiles = {}
     for cell in cells:
         badness = losses.index(cell.trial.loss) / len(losses)
         depth = 0.6 - badness / 2 if cell.region is Region.GOOD else 0.12 + badness / 2
-        colours[cell.row][cell.column] = tint(_COLOURS[cell.region], max(depth, 0.2))
-    named = _middles(cells)
-    texts = [_cell_text(cell, cell.trial is best, cell in named) for cell in cells]
-    labels = cell_labels(
-        [(cell.column, cell.row) for cell in cells],
-        text=texts,
-        hovertext=[f"{_described(cell.trial)}<br>{cell.region}" for cell in cells],
+        tiles[cell[:2]] = Tile(
+            cell.column,
+            cell.row,
+            tint(_COLOURS[cell.region], max(depth, 0.2)),
+            _cell_text(cell, cell.trial is best, cell in named),
+            f"{_described(cell.trial, ': ')} · {cell.region}",
+            cell.trial == chosen,
+        )
+    for column, row in np.ndindex(*map(len, plan.grid.values())):
+        tiles.setdefault((column, row), Tile(column, row, tint(MUTED, 0.15), " ", "Not yet tried"))
+    across, down = (
+        cell_axis([f"{value:g}" for value in values], name=NUMBERS[name].label)
+        | {"nameLocation": "middle", "nameGap": gap}
+        for (name, values), gap in zip(plan.grid.items(), (28, 46), strict=True)
     )
-    return figure(
-        [coloured_cells(colours), labels],
-        NUMBERS[across].label,
-        NUMBERS[down].label,
-        height=390,
-        margin={"t": 0, "l": 68, "b": 50, "r": 0},
-        showlegend=False,
-        hoverdistance=-1,
-        xaxis=_grid_axis(plan.grid[across]),
-        yaxis=_grid_axis(plan.grid[down]),
-    )
+    place = {"top": 2, "left": 64, "bottom": 48, "right": 2}
+    return cell_chart([Table(list(tiles.values()), place, across, down)], font_size=12)
 
 
 def _middles(cells: list[Cell]) -> list[Cell]:
@@ -220,9 +220,8 @@ def _cell_text(cell: Cell, is_best: bool, is_named: bool) -> str:
     # Three decimals tell RMSEs of stars apart; larger scales need fewer.
     score = cell.trial.score
     text = "–" if cell.region is Region.DIVERGED else f"{score:.3f}"[:5].rstrip(".")
-    name = f"<span style='font-size:10px'><b>{cell.region}</b></span>"
-    text = f"<b>★{text}</b>" if is_best else text
-    return f"{text}<br>{name}" if is_named else text
+    text = f"{{b|★{text}}}" if is_best else text
+    return f"{text}\n{{s|{cell.region}}}" if is_named else text
 
 
 def _grid_axis(values: list[Any]) -> dict[str, Any]:
@@ -230,13 +229,13 @@ def _grid_axis(values: list[Any]) -> dict[str, Any]:
         "tickvals": list(range(len(values))),
         "ticktext": [f"{value:g}" for value in values],
         "range": [-0.5, len(values) - 0.5],
-        **STILL_AXIS,
+        **{"fixedrange": True, "showgrid": False, "zeroline": False},
     }
 
 
-def _described(trial: Trial) -> str:
+def _described(trial: Trial, between: str = "<br>") -> str:
     outcome = score_text(trial) if trial.fold_losses else trial.ending
-    return f"{settings_text(trial.settings)}<br>{outcome}"
+    return f"{settings_text(trial.settings)}{between}{outcome}"
 
 
 def _score_title(kind: Kind, part: str = "Validation ") -> str:

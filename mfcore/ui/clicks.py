@@ -6,17 +6,7 @@ from typing import Any
 import streamlit as st
 
 
-def on_cell_click(key: str, act: Callable[[int, int], None]) -> dict[str, Any]:
-    """Options for `show_chart`, which make a click on a cell call `act(column, row)`."""
-
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points[-1:]:
-            act(round(point["x"]), round(point["y"]))
-
-    return {"key": key, "on_select": clicked, "selection_mode": "points"}
-
-
-def on_dot_click(key: str, act: Callable[[int, int], None]) -> dict[str, Any]:
+def on_click(key: str, act: Callable[[int, int], None]) -> dict[str, Any]:
     """Options for `st.echarts_chart`, which make a click call `act(series, place in it)`."""
 
     def selected() -> set[tuple[int, int]]:

@@ -15,7 +15,7 @@ from mfcore.recommend.recommender import Wishes
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 from mfcore.store.runs import Run
 from mfcore.ui import studio
-from mfcore.ui.clicks import on_dot_click
+from mfcore.ui.clicks import on_click
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import pick_user, search_box, show_open_tab
@@ -57,14 +57,15 @@ def _show_map(run: Run, model: Model) -> None:
     option, rows = live_map(taste_map, marks, taste_map.locate(recommender, np.array([focus])))
 
     def note_click(series: int, place: int) -> None:
-        st.session_state[focus_key] = rows[series][place]
+        if place < len(rows[series]):  # a selection outlives the marks that it was made on
+            st.session_state[focus_key] = rows[series][place]
 
     left.echarts_chart(
         option,
         height=MAP_HEIGHT,
         renderer="svg",
         alt=f"A map of {counted(len(taste_map.points), 'item')}, with similar ones close together",
-        **on_dot_click(f"map {studio.run_key(run)}", note_click),
+        **on_click(f"map {studio.run_key(run)}", note_click),
     )
     left.caption(
         f"The {counted(len(taste_map.points), 'best-known item')} of the "

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import streamlit as st
 
-from mfcore.charts.lesson import error_curve, number, tables, taste_map
+from mfcore.charts.lesson import RATINGS_SERIES, error_curve, number, tables, taste_map
 from mfcore.charts.network import network_diagram
 from mfcore.errors import UserError
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson, Worked
-from mfcore.ui.clicks import on_cell_click
+from mfcore.ui.clicks import on_click
 from mfcore.ui.text import plain
-from mfcore.ui.widgets import show_chart
 
 _FRAME_SECONDS = 0.3
 _MOST_EPOCHS_A_FRAME = 5
@@ -49,6 +48,10 @@ class _Desk:
 
     def select(self, film: int, person: int) -> None:
         self.film, self.person = film, person
+
+    def click(self, series: int, place: int) -> None:
+        if series == RATINGS_SERIES:
+            self.person, self.film = divmod(place, len(FILMS))
 
 
 def show() -> None:
@@ -93,10 +96,12 @@ def _show_frame(desk: _Desk) -> None:
     lesson, person, film = desk.lesson, desk.person, desk.film
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show_chart(
+        st.echarts_chart(
             tables(lesson, person, film),
-            "A table of ratings with gaps. People's tastes lie to its left, films' above it.",
-            **on_cell_click("tables", desk.select),
+            height=440,
+            renderer="svg",
+            alt="A table of ratings with gaps. People's tastes lie to its left, films' above it.",
+            **on_click("tables", desk.click),
         )
     with right:
         st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")

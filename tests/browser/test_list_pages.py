@@ -184,7 +184,8 @@ def test_a_click_on_the_map_shows_similar_items(page, url, store, data):
     star.hover()
     expect(tip).to_be_visible()
     title = tip.inner_text().removeprefix("Item ")
-    star.click()
+    page.mouse.down()  # under the pointer it has another colour, so `star` now finds the next
+    page.mouse.up()
     expect(page.get_by_text("Most like")).to_contain_text(as_typed(title, whole=False))
     nearest = model.similar(picks.set_index("title")["item"][title])["title"][0]
     expect(page.locator("td").first).to_contain_text(as_typed(nearest, whole=False))

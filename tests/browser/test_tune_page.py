@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from mfcore.data.ratings import Kind
 from mfcore.store.home import Store
 from mfcore.tuning.trials import best_trial
-from tests.browser.cells import cell_labels, click_cell
+from tests.browser.cells import cell_texts, click_cell
 from tests.browser.driver import (
     Server,
     button,
@@ -66,7 +66,7 @@ def test_a_search_is_refreshed_stopped_and_resumed_and_its_winner_trained(page, 
 
     best = best_trial(store.searches.trials(search.id))
     button(page, "Train with the winner").click()
-    expect(page.get_by_text("test ratings:")).to_be_visible()
+    expect(page.get_by_text("test ratings it is")).to_be_visible()
     (run,) = store.runs.all(dataset.id)
     assert (run.config, run.best_epoch.loss) == (best.config(search.plan), best.loss)
     expect(slider(page, "K (hidden tastes)")).to_contain_text(str(best.settings["k"]))
@@ -79,9 +79,9 @@ def test_a_click_on_the_map_moves_the_sliders_and_a_viewer_can_only_look(
     dataset = open_tune(small_ratings(), "Heat map")
     button(page, "Draw the map").click()
     expect(button(page, "Use the best")).to_be_visible()
-    expect(cell_labels(page)).to_have_count(64)
+    wait_until(lambda: sum("." in text for text in cell_texts(page)) == 64)
     for region in ("Underfit", "About right"):
-        expect(cell_labels(page).filter(has_text=region)).to_have_count(1)
+        assert sum(region in text for text in cell_texts(page)) == 1
     address, grid = page.url, store.searches.all(dataset.id)[0].plan.grid
 
     click_cell(page, 8 * 2 + 3)
@@ -96,7 +96,7 @@ def test_a_click_on_the_map_moves_the_sliders_and_a_viewer_can_only_look(
     viewer = new_page(browser)
     viewer.goto(server.secret_link("Viewers"))
     visit(viewer, address)
-    expect(cell_labels(viewer)).to_have_count(64)
+    wait_until(lambda: len(cell_texts(viewer)) == 64)
     expect(button(viewer, "Draw the map")).to_be_disabled()
     button(viewer, "Use the best").click()
     expect(viewer.get_by_text("Sliders moved to")).to_be_visible()

@@ -91,9 +91,9 @@ def test_a_map_blames_whichever_setting_costs_more():
     under, over = Region.UNDERFIT, Region.OVERFIT
     assert regions(plan, trials) == [under, over, under, Region.GOOD, under, under]
 
-    labels = heat_map(plan, trials[::-1]).data[1]
-    texts = dict(zip(zip(labels.x, labels.y, strict=True), labels.text, strict=True))
-    assert texts[1, 0] == "1.000<br><b>Overfit</b>"
+    tiles = heat_map(plan, trials[::-1])["series"][0]["data"]
+    texts = {tuple(tile["value"][:2]): tile["label"]["formatter"] for tile in tiles}
+    assert texts[1, 0] == "1.000\n{s|Overfit}"
     assert "★0.900" in texts[1, 1]
     assert sum("Underfit" in text for text in texts.values()) == 1
 

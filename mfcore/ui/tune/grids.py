@@ -10,7 +10,7 @@ from mfcore.store.datasets import Dataset
 from mfcore.store.searches import Ending, Search, Trial
 from mfcore.tuning import wording
 from mfcore.tuning.trials import best_trial
-from mfcore.ui.clicks import on_cell_click
+from mfcore.ui.clicks import on_click
 from mfcore.ui.tune import adopting, controls, history
 from mfcore.ui.widgets import show_chart
 
@@ -56,14 +56,18 @@ def _show_chart(dataset: Dataset, search: Search, trials: list[Trial]) -> None:
     if len(plan.grid) == 1:
         show_chart(sweep_curves(plan, trials, dataset.kind), f"Score by setting. {headline}")
         return
-    # A chart that is being redrawn would lose the click.
-    click = {} if search.state.active else on_cell_click("map", partial(_apply, search, trials))
-    show_chart(heat_map(plan, trials), f"A heat map of validation scores. {headline}", **click)
+    st.echarts_chart(
+        heat_map(plan, trials, _applied(search)),
+        height=390,
+        renderer="svg",
+        alt=f"A heat map of validation scores. {headline}",
+        **on_click(f"heat map {search.id}", partial(_apply, search, trials)),
+    )
 
 
-def _apply(search: Search, trials: list[Trial], column: int, row: int) -> None:
-    for cell in placed(search.plan, trials):
-        if (cell.column, cell.row) == (column, row) and cell.trial.ending is Ending.FINISHED:
+def _apply(search: Search, trials: list[Trial], series: int, place: int) -> None:
+    for cell in placed(search.plan, trials)[place : place + 1]:
+        if cell.trial.ending is Ending.FINISHED:
             _choose(search, cell.trial)
 
 
@@ -72,8 +76,12 @@ def _choose(search: Search, trial: Trial) -> None:
     st.session_state[f"applied {search.id}"] = trial
 
 
+def _applied(search: Search) -> Trial | None:
+    return st.session_state.get(f"applied {search.id}")
+
+
 def _show_choice(search: Search, trials: list[Trial]) -> None:
-    applied, best = st.session_state.get(f"applied {search.id}"), best_trial(trials)
+    applied, best = _applied(search), best_trial(trials)
     with st.container(horizontal=True, vertical_alignment="center"):
         if applied:
             adopting.train_button("Train with these", search, applied)
