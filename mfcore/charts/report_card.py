@@ -10,10 +10,27 @@ from mfcore.evaluation.misses import BIASES, MODEL
 
 # A mean of fewer ratings than this would mostly show chance.
 _ENOUGH = 10
+_HALVES = ([0.63, 1], [0, 0.37])
 
 
-def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
-    """A bar for each row, the model's first, with its interval as whiskers."""
+def score_bars(table: pd.DataFrame, titles: dict[str, str]) -> go.Figure:
+    """For each of two scores, a bar for each row, with its interval as whiskers.
+
+    They share a figure, since each figure costs the browser a twentieth of a second.
+    """
+    traces, axes = [], {}
+    for (score, title), n, domain in zip(titles.items(), ("", "2"), _HALVES, strict=True):
+        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in _bars(table, score)]
+        reach = [0, 1.2 * (table[f"{score}_high"].max() or 1)]
+        axes[f"xaxis{n}"] = {"title": {"text": title}, "range": reach, "anchor": f"y{n}"}
+        axes[f"yaxis{n}"] = {"autorange": "reversed", "domain": domain, "anchor": f"x{n}"}
+    still = {name: axis | {"automargin": False} for name, axis in axes.items()}
+    margin = {"t": 5, "r": 30, "l": 115}
+    return figure(traces, "", "", height=325, margin=margin, showlegend=False, **still)
+
+
+def _bars(table: pd.DataFrame, score: str) -> list[dict[str, Any]]:
+    """The model's comes first."""
     values, highs = table[score], table[f"{score}_high"]
     bars = {
         "type": "bar",
@@ -37,16 +54,7 @@ def score_bars(table: pd.DataFrame, score: str, axis_title: str) -> go.Figure:
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
-    return figure(
-        [bars, numbers],
-        axis_title,
-        "",
-        height=155,
-        margin={"t": 5, "r": 30, "l": 115},
-        showlegend=False,
-        xaxis={"range": [0, 1.2 * (highs.max() or 1)]},
-        yaxis={"autorange": "reversed"},
-    )
+    return [bars, numbers]
 
 
 def average_outcomes(agreement: pd.DataFrame) -> pd.DataFrame:

@@ -96,11 +96,12 @@ def _show_errors(card: ReportCard, dataset: Dataset) -> None:
             f"but nothing of anyone's taste. {_WHISKERS}",
         )
         st.markdown(_certainty(biases["gain_low"], biases["gain_high"], "biases alone"))
-        for score, title in (
-            ("mae", f"MAE: the average miss, in {unit}"),
-            ("rmse", "RMSE: big misses count extra"),
-        ):
-            show_chart(score_bars(card.errors, score, title), _described(card.errors, score))
+        titles = {
+            "mae": f"MAE: the average miss, in {unit}",
+            "rmse": "RMSE: big misses count extra",
+        }
+        described = ". ".join(_described(card.errors, score) for score in titles)
+        show_chart(score_bars(card.errors, titles), described)
     with right:
         st.header("Predicted against actual", anchor=False)
         st.caption("Where the green line follows the dashes, a prediction is right on average.")

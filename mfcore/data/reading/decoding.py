@@ -19,8 +19,11 @@ ENCODINGS = {
     "cp932": "Japanese",
     "gb18030": "Chinese",
 }
-# A ratings file has few words, too few to choose among all the encodings there are.
-_GUESSED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp949"]
+# A ratings file has few words, too few to tell one Latin alphabet from another.
+_GUESSED = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp949", "cp932", "gb18030"),
+]
 _LINES_IN_A_CELL = 200
 
 

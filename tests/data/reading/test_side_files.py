@@ -21,8 +21,8 @@ def test_titles_keep_their_letters(title, encoding, form):
 
 
 def test_an_alphabet_that_is_not_guessed_can_be_named():
-    titles = io.BytesIO("1,Брат\n".encode("cp1251"))
-    assert read(RATINGS, items=titles, encoding="cp1251").titles[0] == "Брат"
+    titles = io.BytesIO("1,Nóż w wodzie\n".encode("cp1250"))
+    assert read(RATINGS, items=titles, encoding="cp1250").titles[0] == "Nóż w wodzie"
 
 
 def test_titles_years_genres_and_the_share_matched():
@@ -145,3 +145,18 @@ def test_pairs_keep_their_order_and_repeats(text):
 def test_a_half_pair_is_noted():
     pairs = read_pairs(lines("user,item / a,x / b,"))
     assert (len(pairs.frame), pairs.notes) == (1, ["Skipped 1 row (line 3): no item."])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "titles"),
+    [
+        ("cp1252", ["Amélie", "Die Brücke"]),
+        ("cp1251", ["Брат", "Солярис"]),
+        ("cp932", ["七人の侍", "もののけ姫"]),
+        ("gb18030", ["霸王别姬", "花样年华"]),
+        ("cp949", ["살인의 추억", "올드보이"]),
+    ],
+)
+def test_the_alphabet_of_titles_is_guessed(encoding, titles):
+    file = io.BytesIO("item,title\n1,{}\n2,{}\n".format(*titles).encode(encoding))
+    assert read(RATINGS, items=file).titles[:2].tolist() == titles
