@@ -34,7 +34,7 @@ QUICK_SGD = {
     "100K": {"k": 16, "learning_rate": 0.15, "regularization": 0.03},
     "1M": {"k": 16, "learning_rate": 0.2, "regularization": 0.03},
 }
-BEST_BAYES = {"u1": {"epochs": 300}, "1M": {"k": 60, "epochs": 150}}
+BEST_BAYES = {"u1": {"epochs": 300}, "1M": {"k": 110, "epochs": 150}}
 
 SGD_TARGET = {"100K": 0.910, "1M": 0.847}
 # Cornac races with whichever of these (k, learning rate, penalty) is first at the test target.
