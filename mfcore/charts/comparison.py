@@ -10,7 +10,7 @@ from mfcore.evaluation.comparison import Standing
 from mfcore.fitting.judges import Epoch, best_epoch
 
 _DASHES = {"validation_rmse": "solid", "validation_ndcg": "solid", "train_rmse": "dot"}
-_NAME_LENGTH = 24
+_NAME_LENGTH = 32
 
 
 def overlaid_curves(
@@ -81,12 +81,13 @@ def gaps_to_leader(ranked: list[Standing], names: dict[int, str], measure: str) 
         f"<b>{_short(names[standing.run_id])}</b><br>{standing.score:.4f}, {verdict}"
         for standing, verdict in zip(ranked, verdicts, strict=True)
     ]
+    longest = min(max(len(names[standing.run_id]) for standing in ranked), _NAME_LENGTH)
     return figure(
         traces,
         f"{measure} behind the best",
         "",
         height=70 + 48 * len(ranked),
-        margin={"t": 0, "l": 160},
+        margin={"t": 0, "l": max(140, 7 * longest)},
         showlegend=False,
         xaxis={"zeroline": True, "zerolinecolor": MUTED, "fixedrange": True},
         yaxis={

@@ -78,16 +78,21 @@ class Catalogue:
             mask &= (self.years >= years[0]) & (self.years <= years[1])
         return mask
 
-    def search(self, text: str, n: int) -> Rows:
-        """The best-known of the rated items that are `called` this."""
-        return self.by_fame[self.called(text)[self.by_fame]][:n]
+    def search(self, text: str, n: int | None = None, any_item: bool = False) -> Rows:
+        """Items whose title has every word, whatever its case and accents.
 
-    def called(self, text: str) -> Array:
-        """A mask of the items with this id, or every word in their title, in any case or accent."""
-        found = np.ones(len(self._ratings.items), dtype=bool)
-        for word in _plain(pd.Index([text], dtype="str"))[0].split():
+        An exact match comes first, and then the best known. `any_item` also finds those that
+        nobody has rated, and one by its id.
+        """
+        counts, wanted = self._ratings.per_item, _plain(pd.Index([text], dtype="str"))[0]
+        found, is_exact = (counts > 0) | any_item, self._plain_titles == wanted
+        for word in wanted.split():
             found &= self._plain_titles.str.contains(word, regex=False)
-        return np.asarray(found | (self._ratings.items.ids == text))
+        if any_item:
+            is_exact |= self._ratings.items.ids == text
+            found |= is_exact
+        rows = np.flatnonzero(found).astype(np.int32)
+        return rows[np.lexsort((-counts[rows], ~is_exact[rows]))][:n]
 
     @cached_property
     def _plain_titles(self) -> pd.Index:

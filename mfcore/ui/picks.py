@@ -122,12 +122,9 @@ def show_list(
     names = enumerate(item_names(ratings, rows), 1)
     titles = [f":gray[{rank}]\u2002**{plain(name)}**" for rank, name in names]
     reasons = _reasons(ratings, picks, {} if is_counts else given)
-    if narrow:
-        columns = {"Item": [with_detail(*pair) for pair in zip(titles, reasons, strict=True)]}
-        columns = columns if given else {"Item": titles}
-    else:
-        genres = (plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows))
-        columns = {"Item": [with_detail(*pair) for pair in zip(titles, genres, strict=True)]}
+    genres = [plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows)]
+    details = reasons if narrow and given else genres
+    columns = {"Item": [with_detail(*pair) for pair in zip(titles, details, strict=True)]}
     scores = [f"{score:.0%}" if is_counts else f"{score:.1f}" for score in picks["predicted"]]
     if given or not is_counts:  # nothing matches someone who has picked nothing
         columns["Match" if is_counts else "Predicted"] = scores

@@ -92,7 +92,8 @@ def _show_rated(subject: _Subject) -> None:
 def _show_every_item(subject: _Subject) -> None:
     table = every_item(subject.model, subject.rated, subject.row)
     if query := search_box("Search titles", width=360):
-        table = table[studio.catalogue(subject.run.dataset_id).called(query)[table.index]]
+        found = studio.catalogue(subject.run.dataset_id).search(query, any_item=True)
+        table = table[table.index.isin(found)]
     st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
     _show_table(subject, table, "predictions")
 
@@ -127,8 +128,7 @@ def _pick_item(subject: _Subject) -> int | None:
     ratings = subject.ratings
     with st.container(horizontal=True):
         query = search_box("Search titles", key="looked-up title", width=260)
-        rows = np.flatnonzero(studio.catalogue(subject.run.dataset_id).called(query))
-        rows = rows[np.argsort(-ratings.per_item[rows], kind="stable")[:_OFFERED]]
+        rows = studio.catalogue(subject.run.dataset_id).search(query, _OFFERED, any_item=True)
         titles, ids = ratings.titles[rows], ratings.items.ids[rows]
         titles = titles.where(~titles.duplicated(keep=False), titles + " · id " + ids)
         labels = dict(zip(rows.tolist(), titles.tolist(), strict=True))

@@ -27,7 +27,7 @@ _SCRIPT = """<script>window.preloading ??= (async () => {{
 
 
 def front_end() -> None:
-    st.html(_script(), unsafe_allow_javascript=True)
+    st.sidebar.html(_script(), unsafe_allow_javascript=True)
 
 
 @cache

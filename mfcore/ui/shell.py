@@ -42,8 +42,8 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     selection.sidebar_pickers()
     settings.stored()  # read from the address on whichever page a visit starts
     address.write()
-    page.run()
     if WARMS_UP:
         preload.front_end()
-        if current := selection.current_run():
-            studio.open_ahead(current)
+    page.run()
+    if WARMS_UP and (current := selection.current_run()):
+        studio.open_ahead(current)

@@ -73,6 +73,14 @@ def test_search_ignores_case_accents_and_word_order(parts):
     assert [catalogue.search(query, 5).tolist() for query in queries] == [[0], [1], [2], []]
 
 
+def test_an_exact_match_comes_before_better_known_ones(parts):
+    bare, titled = Catalogue(replace(parts.train, item_table=None)), Catalogue(parts.train)
+    rare = parts.train.items.row("7")
+    assert bare.search("7", 5)[0] == rare
+    assert parts.train.per_item[bare.search("7", 5)[1]] > parts.train.per_item[rare]
+    assert titled.search("7", 5, any_item=True)[0] == rare
+
+
 def test_markup_in_titles_and_genres_is_escaped_in_the_figure(taste_map):
     points = taste_map.points.assign(title="<a>x</a>", genres="<i>g</i>")
     points["genre"] = np.where(points["x"] > 0, "<i>g</i>", "Other")

@@ -15,6 +15,7 @@ from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
 from mfcore.ui import studio
 from mfcore.ui.data import uploads
+from mfcore.ui.picks import ORDER_OF_PICKS
 from mfcore.ui.take_away.making import Export, offer
 from mfcore.ui.text import plain
 
@@ -67,7 +68,7 @@ def _show_picks(dataset: Dataset, run: Run) -> None:
             "Order",
             orders,
             format_func=orders.__getitem__,
-            help="Top picks weighs whether someone would choose an item, as well as like it.",
+            help=ORDER_OF_PICKS,
         )
         suffix = _pick_format("picks format")
     rows = min(n, dataset.item_count) * dataset.user_count
