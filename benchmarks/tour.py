@@ -86,7 +86,7 @@ def time_pages(store: Store, epochs: int) -> dict[str, str]:
         wait_until_idle(server)
         tour.page.evaluate("window.preloading")
         _build(tour)
-        _use(tour, is_large=store.datasets.all()[0].user_count > 50_000)
+        _use(tour)
         for title in PAGES.values():
             tour.open(title, "later view")
         peaks = memory_in_mb(server, "VmHWM")
@@ -111,7 +111,7 @@ def _build(tour: Tour) -> None:
     tour.open("Runs")
 
 
-def _use(tour: Tour, is_large: bool) -> None:
+def _use(tour: Tour) -> None:
     page = tour.page
     tour.open("Predictions")
     tour.clock("Predictions: another user", lambda: choose(page, "User", "77"))
@@ -129,9 +129,8 @@ def _use(tour: Tour, is_large: bool) -> None:
     tour.open("Evaluate")
     tour.other_tabs("Evaluate")
     tour.open("Take it away")
-    for export in ("report", "bundle"):
+    for export in ("report", "bundle", "top picks"):
         tour.clock(f"Take it away: {export}", button(page, f"Make the {export}").click)
-    tour.clock("Take it away: top picks", button(page, "Make the top picks").click, stop=is_large)
     tour.open("How it works")
     tour.clock("How it works: Step", button(page, "Step").click)
     tour.open("Tune")
