@@ -149,7 +149,8 @@ def open_ahead(run: Run) -> None:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _open_quietly(key: str, with_ranking: bool, _run: Run) -> None:
     with suppress(UserError):  # the page that needs the run reports it
-        opened = _model(key, with_ranking, _run)
+        parts(_run.dataset_id, _run.split)
         if with_ranking:
+            opened = _model(key, with_ranking, _run)
             opened.recommend(opened.ratings.users.ids[0])
             _taste_map(key, opened)
