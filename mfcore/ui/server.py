@@ -22,7 +22,7 @@ from mfcore.ui import access, studio
 from mfcore.ui.take_away import downloads
 from mfcore.ui.text import plain
 
-_M_ARENA_MAX = -8
+_M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
 
 
 def options() -> dict[str, Any]:
@@ -65,7 +65,9 @@ def _share_one_heap() -> None:
     """Each script run has a new thread, and by default each thread hoards memory of its own."""
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 2**20)  # or freed arrays leave holes that are never given back
 
 
 def _announce() -> None:
