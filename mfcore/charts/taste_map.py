@@ -200,5 +200,5 @@ def still_map(taste_map: TasteMap) -> go.Figure:
         annotations=labels,
         hovermode="closest",
         showlegend=len(groups) > 1,
-        legend={"itemsizing": "constant", "font": {"size": 12}},
+        legend={"itemsizing": "constant", "font": {"size": 12}, "y": 1.05},
     )
