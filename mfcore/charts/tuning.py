@@ -179,11 +179,15 @@ def _band(cells: list[Cell]) -> dict[str, Any]:
 def heat_map(plan: Plan, trials: list[Trial], chosen: Trial | None = None) -> dict[str, Any]:
     """The hue names a cell's region; its depth, how far the cell is from the best.
 
-    The first tiles are those of `placed`, in its order.
+    Every cell has a tile, in reading order, so a click means the same while trials come in.
     """
     cells, best = placed(plan, trials), best_trial(trials)
     losses, named = sorted(cell.trial.loss for cell in cells), _middles(cells)
-    tiles = {}
+    width, height = map(len, plan.grid.values())
+    tiles = {
+        (column, row): Tile(column, row, tint(MUTED, 0.15), " ", "Not yet tried")
+        for row, column in np.ndindex(height, width)
+    }
     for cell in cells:
         badness = losses.index(cell.trial.loss) / len(losses)
         depth = 0.6 - badness / 2 if cell.region is Region.GOOD else 0.12 + badness / 2
@@ -195,8 +199,6 @@ def heat_map(plan: Plan, trials: list[Trial], chosen: Trial | None = None) -> di
             f"{_described(cell.trial, ': ')} · {cell.region}",
             cell.trial == chosen,
         )
-    for column, row in np.ndindex(*map(len, plan.grid.values())):
-        tiles.setdefault((column, row), Tile(column, row, tint(MUTED, 0.15), " ", "Not yet tried"))
     across, down = (
         cell_axis([f"{value:g}" for value in values], name=NUMBERS[name].label)
         | {"nameLocation": "middle", "nameGap": gap}

@@ -12,8 +12,8 @@ from mfcore.data.ratings import Ratings
 from mfcore.ui import selection
 from mfcore.ui.text import plain
 
-# Every option of a select box slows each redraw. Beyond these, the server does the searching.
-_LISTED = 200
+# Every option of a select box slows each redraw. Of more users, only a few are listed.
+_ALL_LISTED, _FEW = 1_000, 200
 
 
 def show_chart(figure: go.Figure, alt: str, **options: Any) -> None:
@@ -43,9 +43,10 @@ def pick_user(ratings: Ratings) -> str:
     if chosen is None:  # someone with enough ratings to be interesting, but not an outlier
         chosen = str(ids[int(np.argmax(counts >= np.quantile(counts, 0.75)))])
     st.session_state["user picker"] = chosen
+    listed = ids if len(ids) <= _ALL_LISTED else ids[:_FEW]
     st.selectbox(
         "User",
-        list(dict.fromkeys([*ids[:_LISTED].tolist(), chosen])),
+        list(dict.fromkeys([*listed.tolist(), chosen])),
         key="user picker",
         accept_new_options=True,
         help="Pick one, or type any user's id and press Enter.",
@@ -53,7 +54,7 @@ def pick_user(ratings: Ratings) -> str:
         width=260,
     )
     selection.select_user(chosen)
-    is_search = len(ids) > _LISTED and ratings.users.row(chosen) < 0
+    is_search = len(ids) > len(listed) and ratings.users.row(chosen) < 0
     if is_search and len(similar := ids[ids.str.contains(chosen, case=False, regex=False)]):
         st.caption(plain(f"Ids that contain this: {', '.join(similar[:8])}"))
     return chosen

@@ -96,6 +96,8 @@ def test_a_map_blames_whichever_setting_costs_more():
     assert texts[1, 0] == "1.000\n{s|Overfit}"
     assert "★0.900" in texts[1, 1]
     assert sum("Underfit" in text for text in texts.values()) == 1
+    half_done = heat_map(plan, trials[3:])["series"][0]["data"]
+    assert [tile["value"] for tile in half_done] == [tile["value"] for tile in tiles]
 
 
 def test_the_best_so_far_counts_only_finished_trials():

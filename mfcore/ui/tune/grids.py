@@ -66,8 +66,9 @@ def _show_chart(dataset: Dataset, search: Search, trials: list[Trial]) -> None:
 
 
 def _apply(search: Search, trials: list[Trial], series: int, place: int) -> None:
-    for cell in placed(search.plan, trials)[place : place + 1]:
-        if cell.trial.ending is Ending.FINISHED:
+    width = len(next(iter(search.plan.grid.values())))
+    for cell in placed(search.plan, trials):
+        if (cell.row, cell.column) == divmod(place, width) and cell.trial.ending is Ending.FINISHED:
             _choose(search, cell.trial)
 
 
