@@ -30,6 +30,8 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
         visit(page, f"{server.url}/predictions?run={run_id}")
     for seed, page in enumerate(trainers):
         visit(page, f"{server.url}/?epochs=100000&seed={seed}")
+    for page in pages:  # or ten browsers would still be loading chart code on the server's cores
+        page.evaluate("window.preloading")
     for page in trainers:
         button(page, "Train").click()
         button(page, "Stop").wait_for()
