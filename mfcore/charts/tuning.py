@@ -231,7 +231,9 @@ def _grid_axis(values: list[Any]) -> dict[str, Any]:
         "tickvals": list(range(len(values))),
         "ticktext": [f"{value:g}" for value in values],
         "range": [-0.5, len(values) - 0.5],
-        **{"fixedrange": True, "showgrid": False, "zeroline": False},
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
     }
 
 

@@ -1,6 +1,5 @@
 """Ratings in memory: who gave what to which item."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mfcore.arrays import Array, Floats, Rows
+from mfcore.compiled import in_parallel
 from mfcore.data.vocabulary import Vocabulary
 
 
@@ -78,11 +78,13 @@ class Ratings:
     @property
     def frame(self) -> pd.DataFrame:
         """Columns user, item (the file's ids, as text), rating, and time if present."""
-        with ThreadPoolExecutor() as pool:
-            users = pool.submit(self.users.ids.take, self.user_rows)
-            items = pool.submit(self.items.ids.take, self.item_rows)
-            values = as_written(self.values)
-        columns = {"user": users.result(), "item": items.result(), "rating": values}
+        makers = {
+            "user": lambda: self.users.ids.take(self.user_rows),
+            "item": lambda: self.items.ids.take(self.item_rows),
+            "rating": lambda: as_written(self.values),
+        }
+        made = in_parallel(lambda column: list(makers.values())[column](), len(makers))
+        columns = dict(zip(makers, made, strict=True))
         if self.times is not None:
             columns["time"] = self.times.astype("datetime64[s]")
         return pd.DataFrame(columns, copy=False)

@@ -45,8 +45,8 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
     seen = wait_until(lambda: drawn_epochs(page))
     wait_until(lambda: drawn_epochs(page) > seen)
     expect(page.get_by_text(re.compile(r"Epoch \d+ of 500, about \d+ \w+ left"))).to_be_visible()
-    for line in ("Guess the", "Biases"):  # each goes on in a second line
-        expect(page.locator(".js-plotly-plot").get_by_text(line)).to_be_visible()
+    for line in ("Guess the ?average", "Biases ?only"):  # each is set in two lines
+        expect(page.locator(".js-plotly-plot").get_by_text(re.compile(line))).to_be_visible()
 
     page.reload()
     button(page, "Stop").click()
