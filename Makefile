@@ -1,12 +1,20 @@
-PYTHON ?= python3
 BIN := .venv/bin
+VERSION := $(shell cat .python-version)
+# uv finds or fetches that Python. Where uv is missing, any Python can install it.
+UV := $(or $(shell command -v uv),.venv-uv/bin/uv)
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: run test lint browser requirements
+.PHONY: run test lint test-programs test-windows requirements
+
+# A .venv of another Python, or of one that is gone, is made again.
+ifneq ($(shell $(BIN)/python -V 2>/dev/null | cut -d. -f1,2),Python $(VERSION))
+.PHONY: .venv/installed
+endif
 
 run: .venv/installed
 	$(BIN)/mf-studio $(ARGS)
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev test-programs
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -15,23 +23,30 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The system's Chromium if there is one or root can add it; otherwise Playwright's own.
-browser: .venv/installed-dev
-	@if command -v chromium || command -v chromium-browser; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
-		apt-get update -qq && apt-get install -y -qq chromium; \
-	else $(BIN)/playwright install --with-deps chromium; fi
+# Debian's Chromium and nginx if root can add them. Otherwise Playwright's own Chromium will do.
+test-programs: .venv/installed-dev
+	@missing=$$(for name in chromium nginx; do command -v $$name >/dev/null || echo $$name; done); \
+	if [ -n "$$missing" ] && [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
+		apt-get update -qq && apt-get install -y -qq $$missing; fi
+	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps chromium
 
-requirements: .venv/installed-dev
-	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
-		--fork-strategy fewest --no-annotate --custom-compile-command "make requirements" \
+requirements: | $(UV)
+	$(UV) pip compile pyproject.toml --quiet --universal --upgrade --only-binary :all: \
+		--python-version $(VERSION) --no-annotate --custom-compile-command "make requirements" \
 		--output-file requirements.txt
 
-.venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+.venv/installed: pyproject.toml requirements.txt | $(UV)
+	@$(UV) venv --quiet --clear --python $(VERSION) .venv || { \
+		echo "Python $(VERSION) could not be found or fetched: install it from python.org, and try again."; \
+		exit 1; }
+	$(INSTALL) --requirement requirements.txt --editable .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[dev]"
+	$(INSTALL) --constraint requirements.txt --editable ".[dev]"
 	touch $@
+
+# From another folder: in this one, pyenv has no python3 unless it has our version.
+.venv-uv/bin/uv:
+	@cd / && python3 -m venv "$(CURDIR)/.venv-uv" && "$(CURDIR)/.venv-uv/bin/pip" install --quiet uv || { \
+		echo "uv could not be installed: get it from docs.astral.sh/uv, and try again."; exit 1; }

@@ -5,15 +5,12 @@ import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from sklearn.model_selection import train_test_split
 
 import mfcore
 from mfcore.data.ratings import Ratings
-
-Result = TypeVar("Result")
 
 
 def data_folder() -> Path:
@@ -43,7 +40,7 @@ def held_out_rmse(model: mfcore.Model, test: Ratings) -> float:
     return model.factors.rmse(model.ratings.align(test), model.ratings.scale)
 
 
-def timed(action: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
+def timed[Result](action: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
     """The median seconds of several calls, and the last call's result."""
     seconds = []
     for _ in range(repeats):

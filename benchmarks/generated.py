@@ -35,7 +35,7 @@ def generated_ratings(
     user_rows = np.repeat(np.arange(users, dtype=np.int32), per_user)
     item_rows, values = np.empty(count, dtype=np.int32), np.empty(count, dtype=np.float32)
     cuts = np.unique([*starts[user_rows[::_BATCH]], count])
-    for batch in map(slice, cuts[:-1], cuts[1:]):
+    for batch in map(slice, cuts[:-1], cuts[1:], strict=True):
         rows = user_rows[batch]
         places = np.arange(batch.start, batch.stop) - starts[rows]
         item_rows[batch] = by_popularity[_ranks(rows, places, per_user[rows], items, random)]

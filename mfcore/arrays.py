@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.int32]
-Floats = NDArray[np.float32]
-Array = NDArray[Any]
-NamedArrays = dict[str, Array]
+type Rows = NDArray[np.int32]
+type Floats = NDArray[np.float32]
+type Array = NDArray[Any]
+type NamedArrays = dict[str, Array]

@@ -5,13 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from threadpoolctl import threadpool_limits
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 # Follows the process's CPU affinity, or NUMBA_NUM_THREADS where that is set.
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
@@ -22,7 +19,7 @@ FAST_MATH = ("reassoc", "contract", "arcp", "nsz", "afn")
 _helpers = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="mfcore")
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL while running.
 
     The cache lies beside the code, or else in the user's cache folder, or else in
@@ -47,7 +44,7 @@ def one_blas_thread() -> threadpool_limits:
     return threadpool_limits(1, "blas")
 
 
-def in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:
+def in_parallel[Result](work: Callable[[int], Result], parts: int) -> list[Result]:
     """`[work(0), ..., work(parts - 1)]`, on all cores. `work` should mostly run in a kernel.
 
     Cut the work by the size of the data, never by CORES, and no result depends on the machine.
@@ -71,7 +68,7 @@ def in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:
     return results
 
 
-def in_slices(work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+def in_slices[Result](work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
     """`in_parallel` over consecutive slices of `range(count)`, each at most `size` long."""
     parts = -(-count // size)
     return in_parallel(

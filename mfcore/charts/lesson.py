@@ -26,7 +26,10 @@ def cell_texts(lesson: Lesson) -> list[list[str]]:
             return f"{{b|{stars}★}}\n{{s|{number(predicted, 1)}}}"
         return number(predicted, 1) if lesson.epoch else "?"
 
-    return [list(map(text, *rows)) for rows in zip(lesson.stars, lesson.product, strict=True)]
+    return [
+        list(map(text, *rows, strict=True))
+        for rows in zip(lesson.stars, lesson.product, strict=True)
+    ]
 
 
 def tables(lesson: Lesson, person: int, film: int) -> dict[str, Any]:

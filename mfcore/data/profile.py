@@ -9,7 +9,7 @@ import pandas as pd
 from mfcore.arrays import Array
 from mfcore.data.ratings import Kind, Ratings, as_written
 
-Histogram = dict[str, int]  # the bars' labels and heights, from left to right
+type Histogram = dict[str, int]  # the bars' labels and heights, from left to right
 _PREVIEW_ROWS = 100
 _BARS = 20
 _ROUND_NUMBERS = [step * 10**power for power in range(31) for step in (1, 2, 5)]
@@ -24,7 +24,7 @@ class Activity:
     single_share: float  # of those with exactly one rating
 
     @classmethod
-    def of(cls, counts: Array) -> "Activity":
+    def of(cls, counts: Array) -> Activity:
         counts = counts[counts > 0]
         histogram = _in_round_steps(*np.unique(counts, return_counts=True))
         return cls(histogram, float(np.median(counts)), float(np.mean(counts == 1)))
@@ -41,7 +41,7 @@ class Profile:
     period: list[int] | None  # the first and the last time
 
     @classmethod
-    def of(cls, ratings: Ratings) -> "Profile":
+    def of(cls, ratings: Ratings) -> Profile:
         tally = pd.Series(ratings.values, copy=False).value_counts().sort_index()
         values, counts = as_written(tally.index.to_numpy()), tally.to_numpy()
         bars = _in_round_steps if ratings.kind is Kind.COUNTS else _in_even_steps

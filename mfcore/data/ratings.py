@@ -59,7 +59,7 @@ class Ratings:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_columns(cls, users: Any, items: Any, values: Any, **fields: Any) -> "Ratings":
+    def from_columns(cls, users: Any, items: Any, values: Any, **fields: Any) -> Ratings:
         """Wrap columns that are already clean. `read_ratings` is the way in for all others."""
         user_vocabulary, user_rows = Vocabulary.encode(users)
         item_vocabulary, item_rows = Vocabulary.encode(items)
@@ -119,7 +119,7 @@ class Ratings:
         titles = pd.Index(self.item_table["title"], dtype="str")
         return titles.where(titles.notna(), self.items.ids)
 
-    def take(self, selection: Array | slice) -> "Ratings":
+    def take(self, selection: Array | slice) -> Ratings:
         """Some of the ratings, by position or mask, under the same vocabularies."""
         return replace(
             self,
@@ -130,7 +130,7 @@ class Ratings:
             in_test_file=None if self.in_test_file is None else self.in_test_file[selection],
         )
 
-    def align(self, other: "Ratings") -> Pairs:
+    def align(self, other: Ratings) -> Pairs:
         """Other ratings, addressed by the rows of these."""
         if other.users is self.users and other.items is self.items:
             return other.pairs

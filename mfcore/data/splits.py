@@ -40,7 +40,7 @@ class Split:
         if min(self.validation, self.test) < 0 or self.validation + self.test > 0.9:
             raise UserError("Hold out between 0% and 90% of the ratings, so that some are left.")
 
-    def apply(self, ratings: Ratings) -> "Parts":
+    def apply(self, ratings: Ratings) -> Parts:
         return Parts(ratings, self.assign(ratings))
 
     def assign(self, ratings: Ratings) -> Array:

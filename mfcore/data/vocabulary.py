@@ -28,7 +28,7 @@ class Vocabulary:
         self.ids = pd.Index(ids, dtype="str")
 
     @classmethod
-    def encode(cls, values: Any) -> tuple["Vocabulary", Rows]:
+    def encode(cls, values: Any) -> tuple[Vocabulary, Rows]:
         """Number the ids in order of first appearance."""
         codes, distinct = _distinct_ids(values)
         rows, ids = distinct.factorize()

@@ -23,7 +23,7 @@ class Tally(NamedTuple):
     counts: Array
 
     @classmethod
-    def of(cls, model: Model, held_out: Ratings | None) -> "Tally":
+    def of(cls, model: Model, held_out: Ratings | None) -> Tally:
         if held_out is None:
             return cls(np.empty(0), np.empty(0))
         if held_out.kind is Kind.COUNTS:

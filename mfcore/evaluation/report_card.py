@@ -34,7 +34,7 @@ class ReportCard:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: NamedArrays) -> "ReportCard":
+    def from_arrays(cls, arrays: NamedArrays) -> ReportCard:
         tables: dict[str, NamedArrays] = {}
         for key, column in arrays.items():
             table, name = key.split(".")

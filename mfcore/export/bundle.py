@@ -22,7 +22,7 @@ from mfcore.recommend.recommender import predicted_scale
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
 
-Step = Callable[[float, str], None]
+type Step = Callable[[float, str], None]
 _NUMBERS_PER_BATCH = 1_000_000
 
 

@@ -115,7 +115,7 @@ class Model:
                     self.ranking = learned.arrays()
         return self.ranking
 
-    def to_keras(self) -> "keras.Model":
+    def to_keras(self) -> keras.Model:
         """A network of standard layers that takes ids as text and predicts as this model does."""
         from mfcore.model.network import export_network  # noqa: PLC0415 - TensorFlow is slow to load
 

@@ -9,7 +9,7 @@ from typing import Any
 from mfcore.data.splits import Parts, Split
 from mfcore.store.home import Store
 
-Task = Callable[..., Any]
+type Task = Callable[..., Any]
 _REPORT_SECONDS = 0.05
 
 

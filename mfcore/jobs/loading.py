@@ -19,7 +19,7 @@ from mfcore.jobs.context import JobContext
 from mfcore.store.datasets import Dataset
 from mfcore.store.home import Store
 
-Step = Callable[[float, str], None]
+type Step = Callable[[float, str], None]
 _QUICK_BYTES = 8 * 1024**2
 _READING_SHARE = 0.7
 
@@ -52,7 +52,7 @@ class Request:
         object.__setattr__(self, "sources", sources)
 
     @classmethod
-    def again(cls, store: Store, dataset: Dataset) -> "Request":
+    def again(cls, store: Store, dataset: Dataset) -> Request:
         """To read a data set's files once more."""
         first = cls(dataset.name, dataset.origin["sources"], dataset.origin["choices"], dataset.id)
         folder = store.datasets.folder(dataset.id)
@@ -64,11 +64,11 @@ class Request:
         return first.with_sources(copies)
 
     @classmethod
-    def download(cls, store: Store, edition: str) -> "Request":
+    def download(cls, store: Store, edition: str) -> Request:
         source = Source(f"{edition}.zip", str(store.scratch / f"{edition}.download"))
         return cls(movielens.EDITIONS[edition].label, {"ratings": source}, edition=edition)
 
-    def with_sources(self, sources: dict[str, Any]) -> "Request":
+    def with_sources(self, sources: dict[str, Any]) -> Request:
         return replace(self, sources=self.sources | sources)
 
     @property

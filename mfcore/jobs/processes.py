@@ -10,7 +10,7 @@ import psutil
 
 import mfcore
 
-Process = subprocess.Popen[bytes]
+type Process = subprocess.Popen[bytes]
 GRACE_SECONDS = 3.0
 WARMS_UP = os.environ.get("MF_STUDIO_WARM_UP") != "0"
 

@@ -55,7 +55,7 @@ def _tidy(jobs_done: int) -> None:
     gc.collect()
 
 
-def _listen(job_ids: "queue.Queue[int | None]", closing: threading.Event) -> None:
+def _listen(job_ids: queue.Queue[int | None], closing: threading.Event) -> None:
     for line in sys.stdin.buffer:
         job_ids.put(int(line))
     closing.set()

@@ -5,7 +5,7 @@ import numpy as np
 from mfcore.arrays import Array, Floats
 from mfcore.compiled import in_parallel
 
-Tables = tuple[Floats, Floats]  # of users and of items; each row is [K tastes, bias]
+type Tables = tuple[Floats, Floats]  # of users and of items; each row is [K tastes, bias]
 
 
 def centred(tables: Tables, counts: tuple[Array, Array]) -> Tables:

@@ -144,7 +144,7 @@ class _Side:
 
     def draw(
         self,
-        other: "_Side",
+        other: _Side,
         level: float,
         overshoot: float,
         share: float,

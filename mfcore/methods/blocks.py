@@ -22,7 +22,7 @@ class Seating(NamedTuple):
     groups: Array  # the group of each row
 
     @classmethod
-    def draw(cls, counts: Array, group_count: int, random: np.random.Generator) -> "Seating":
+    def draw(cls, counts: Array, group_count: int, random: np.random.Generator) -> Seating:
         rows = random.permutation(len(counts))
         seats = np.empty(len(rows), dtype=np.uint32)
         seats[rows] = np.arange(len(rows))

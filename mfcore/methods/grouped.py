@@ -17,7 +17,7 @@ class Grouped(NamedTuple):
     values: Floats
 
     @classmethod
-    def of(cls, rows: Rows, columns: Rows, values: Floats, row_count: int) -> "Grouped":
+    def of(cls, rows: Rows, columns: Rows, values: Floats, row_count: int) -> Grouped:
         return cls(*_group(rows, columns, values, row_count))
 
     @property
@@ -29,15 +29,15 @@ class Grouped(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.sizes)
 
-    def transposed(self, column_count: int) -> "Grouped":
+    def transposed(self, column_count: int) -> Grouped:
         return Grouped.of(self.columns, self.rows, self.values, column_count)
 
-    def where(self, kept: Array) -> "Grouped":
+    def where(self, kept: Array) -> Grouped:
         """The same rows, with only the entries that this mask keeps."""
         starts = np.searchsorted(np.flatnonzero(kept), self.starts)
         return Grouped(starts, self.columns[kept], self.values[kept])
 
-    def take(self, rows: Rows) -> "Grouped":
+    def take(self, rows: Rows) -> Grouped:
         """These rows alone, numbered from 0. A negative row is empty."""
         return Grouped(*_take(*self, rows))
 

@@ -31,7 +31,7 @@ class Strengths(NamedTuple):
     penalty: float  # λ
 
     @classmethod
-    def suiting(cls, ratings: Ratings, relative_penalty: float = 1.0) -> "Strengths":
+    def suiting(cls, ratings: Ratings, relative_penalty: float = 1.0) -> Strengths:
         """Sparser data trusts its picks more, and the penalty silences what noise would yield."""
         density = len(ratings) / ratings.user_count / ratings.item_count
         confidence = 0.8 / math.sqrt(density)
@@ -65,7 +65,7 @@ class Picks(NamedTuple):
     by_item: Grouped
 
     @classmethod
-    def of(cls, ratings: Ratings, centre: float = 0.0, deviation: float = 1.0) -> "Picks":
+    def of(cls, ratings: Ratings, centre: float = 0.0, deviation: float = 1.0) -> Picks:
         histories = Grouped.of(*ratings.pairs, len(ratings.users))
         by_user = interest(histories, ratings.kind, centre, deviation)
         return cls(by_user, by_user.transposed(len(ratings.items)))

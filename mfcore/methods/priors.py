@@ -32,11 +32,11 @@ class Prior(NamedTuple):
     shrinkages: Array  # α
 
     @classmethod
-    def first(cls, features: int, size: int) -> "Prior":
+    def first(cls, features: int, size: int) -> Prior:
         precision = 5 * size**0.5 * np.eye(size)  # the tastes' product has a spread of about 0.2
         return cls(np.zeros((features, size)), precision, np.full(features, _FIRST_SHRINKAGE))
 
-    def redrawn(self, moments: Moments, random: np.random.Generator) -> "Prior":
+    def redrawn(self, moments: Moments, random: np.random.Generator) -> Prior:
         """Λ with B integrated out, then B, then α."""
         size = len(self.precision)
         lower = np.linalg.cholesky(moments.ff + np.diag(self.shrinkages))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mfcore.compiled import Result, in_parallel
+from mfcore.compiled import in_parallel
 from mfcore.methods.grouped import Grouped
 
 # Setting up a row costs about as much as this many of its ratings.
@@ -14,7 +14,7 @@ _PAIR_OF_SHARES_COST = 400_000
 _MOST_SHARES = 256
 
 
-def in_shares(work: Callable[[slice, Grouped], Result], grouped: Grouped) -> list[Result]:
+def in_shares[Result](work: Callable[[slice, Grouped], Result], grouped: Grouped) -> list[Result]:
     """`work(rows, the ratings of those rows)` for consecutive runs of rows, on all cores."""
     costs = grouped.starts + _ROW_COST * np.arange(len(grouped.starts))
     count = min(2 * -(-costs[-1] // _PAIR_OF_SHARES_COST), _MOST_SHARES)

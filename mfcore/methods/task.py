@@ -20,7 +20,7 @@ class Uncertainty(NamedTuple):
     user_doubt: Floats
     item_doubt: Floats
 
-    def times(self, unit: float) -> "Uncertainty":
+    def times(self, unit: float) -> Uncertainty:
         """A copy for ratings that are `unit` times as large."""
         square = np.float32(unit**2)
         return Uncertainty(

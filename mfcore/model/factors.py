@@ -27,7 +27,7 @@ class Factors(NamedTuple):
         errors = self.predict(pairs.user_rows, pairs.item_rows, scale) - pairs.values
         return float(np.sqrt(np.mean(np.square(errors), dtype=np.float64)))
 
-    def rescaled(self, offset: float, unit: float) -> "Factors":
+    def rescaled(self, offset: float, unit: float) -> Factors:
         """A copy that predicts offset + unit × what these do."""
         root = np.float32(np.sqrt(unit))
         return Factors(

@@ -32,7 +32,7 @@ class Wanted(NamedTuple):
     items: Grouped  # a row for each of `user_rows`
 
     @classmethod
-    def of(cls, ratings: Ratings, held_out: Pairs, most_users: int) -> "Wanted":
+    def of(cls, ratings: Ratings, held_out: Pairs, most_users: int) -> Wanted:
         """Beyond `most_users`, a fixed random sample of them."""
         liked = is_liked(ratings, held_out.values) & (held_out.user_rows >= 0)
         users, items, values = held_out
@@ -42,7 +42,7 @@ class Wanted(NamedTuple):
             user_rows = np.sort(np.random.default_rng(0).choice(user_rows, most_users, False))
         return cls(user_rows, by_user.take(user_rows))
 
-    def hits(self, lists: Rows) -> "Hits":
+    def hits(self, lists: Rows) -> Hits:
         listed = cell_keys(np.arange(len(lists))[:, None], lists)
         wanted = np.sort(cell_keys(self.items.rows, self.items.columns))
         found = wanted.searchsorted(listed, "right") > wanted.searchsorted(listed)

@@ -129,7 +129,7 @@ def _collect(
 
 
 @kernel
-def _largest(values: Floats, count: int) -> Array:
+def _largest(values: Array, count: int) -> Array:
     """Positions of the largest of these positive values, roughly largest first.
 
     A counting sort on the floats' leading bits, which is exact to about 2%.

@@ -27,7 +27,7 @@ class TastePrior(NamedTuple):
     noise: float  # the variance of a rating around its prediction
 
     @classmethod
-    def learn(cls, ratings: Ratings, factors: Factors) -> "TastePrior":
+    def learn(cls, ratings: Ratings, factors: Factors) -> TastePrior:
         # Users are drawn by their ratings: those with few are shrunk to nothing and would mislead.
         stride = -(-len(ratings) // _SAMPLE)
         sample = ratings.take(np.arange(0, len(ratings), stride)).pairs
@@ -44,7 +44,7 @@ class TastePrior(NamedTuple):
         return np.vstack([self.mean, self.covariance, np.full(len(self.mean), self.noise)])
 
     @classmethod
-    def unpacked(cls, packed: Array) -> "TastePrior":
+    def unpacked(cls, packed: Array) -> TastePrior:
         return cls(packed[0], packed[1:-1], float(packed[-1, 0]))
 
     def fold_in(self, factors: Factors, item_rows: Rows, values: Floats) -> Factors:

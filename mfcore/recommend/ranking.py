@@ -34,7 +34,7 @@ POPULARITY_WEIGHT = 0.03
 _SOLVING_STEPS = 16
 
 # Is told the share of the work that is done, and what is being done.
-Step = Callable[[float, str], object]
+type Step = Callable[[float, str], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Ranking:
     taste_prior: Array
 
     @classmethod
-    def learn(cls, ratings: Ratings, factors: Factors, config: Config, step: Step) -> "Ranking":
+    def learn(cls, ratings: Ratings, factors: Factors, config: Config, step: Step) -> Ranking:
         centre = float(ratings.values.mean(dtype=np.float64))
         deviation = float(ratings.values.std(dtype=np.float64)) or 1.0
         picks = picking.Picks.of(ratings, centre, deviation)

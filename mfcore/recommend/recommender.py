@@ -91,7 +91,7 @@ class Recommender:
             return self.histories
         return Grouped.of(*self.known.pairs, len(self.known.users))
 
-    def hiding_training_only(self) -> "Recommender":
+    def hiding_training_only(self) -> Recommender:
         """For scoring lists against held-out ratings, which they must then be free to hold."""
         scored = Recommender(self.ratings, self.factors, self.ranking, None)
         scored.histories = self.histories

@@ -29,7 +29,7 @@ class TasteMap:
     vectors: Floats
 
     @classmethod
-    def of(cls, recommender: Recommender) -> "TasteMap":
+    def of(cls, recommender: Recommender) -> TasteMap:
         """Of the most rated items, leaving out the rarely rated."""
         rows = recommender.catalogue.established[:MAPPED]
         vectors = directions(recommender, rows)

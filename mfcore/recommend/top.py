@@ -35,7 +35,7 @@ class Shelf(NamedTuple):
     most_length: Floats
 
     @classmethod
-    def of(cls, factors: Floats, base: Floats) -> "Shelf":
+    def of(cls, factors: Floats, base: Floats) -> Shelf:
         lengths = np.sqrt(np.einsum("ij,ij->i", factors, factors)) * _SLACK
         items = np.argsort(-(lengths + np.maximum(base, 0)), kind="stable").astype(np.int32)
         places = np.empty_like(items)

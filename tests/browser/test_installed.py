@@ -12,10 +12,12 @@ THEME_BLUE = "rgb(11, 99, 184)"
 
 def test_the_wheel_serves_the_same_app_outside_the_checkout(page, serve, tmp_path):
     site = tmp_path / "site"
-    build = ["build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run([sys.executable, "-m", *build], check=True, capture_output=True)
-    install = ["pip", "install", "--no-deps", "--no-index", "--target", site]
-    subprocess.run([sys.executable, "-m", *install, *tmp_path.glob("*.whl")], check=True)
+    uv = [sys.executable, "-m", "uv", "--offline"]
+    subprocess.run(
+        [*uv, "build", "--wheel", "--no-build-isolation", "-o", tmp_path, ROOT], check=True
+    )
+    install = ["pip", "install", "--no-deps", "--target", site]
+    subprocess.run([*uv, *install, *tmp_path.glob("*.whl")], check=True)
 
     server = serve(
         command=[site / "bin" / "mf-studio"], cwd=tmp_path, env={"PYTHONPATH": str(site)}

@@ -104,6 +104,6 @@ def _is_encoding(name: str) -> bool:
     try:
         "".encode(name)
         codecs.getincrementaldecoder(name)
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return False
     return True

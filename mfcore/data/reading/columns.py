@@ -23,7 +23,7 @@ class Coded(NamedTuple):
     def at(self, positions: Array) -> pa.Array:
         return self.texts.take(self.codes[positions])
 
-    def respelled(self, texts: pa.Array) -> "Coded":
+    def respelled(self, texts: pa.Array) -> Coded:
         """With other spellings of the texts, of which some may now be the same."""
         merged = texts.dictionary_encode()
         if len(merged.dictionary) == len(texts):

@@ -36,7 +36,7 @@ class File:
     member: str | None = None  # set for a file inside the zip that `content` is
 
     @classmethod
-    def of(cls, source: Any) -> "File":
+    def of(cls, source: Any) -> File:
         """From a path or an open file, such as an upload."""
         if isinstance(source, File):
             return source
@@ -48,7 +48,7 @@ class File:
         name = Path(str(getattr(source, "name", "the file"))).name
         return cls(name, content.encode() if isinstance(content, str) else content)
 
-    def inside(self, member: str) -> "File":
+    def inside(self, member: str) -> File:
         if member not in self.members:
             raise UserError(f"{quoted(self.name)} has no file {quoted(member)}. Pick another.")
         return replace(self, name=PurePosixPath(member).name, member=member)

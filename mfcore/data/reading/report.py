@@ -26,7 +26,7 @@ class Report:
         self.skipped_count += count
         self._listed.append(pd.DataFrame({"line": lines, "reason": reason, "content": contents}))
 
-    def include(self, other: "Report", name: str) -> None:
+    def include(self, other: Report, name: str) -> None:
         """Take over the report on another file, such as the titles file."""
         self.notes += [f"{name}: {note}" for note in other.notes]
         self.skipped_count += other.skipped_count

@@ -22,7 +22,7 @@ class Roles(NamedTuple):
     time: int | None
 
     @property
-    def swapped(self) -> "Roles":
+    def swapped(self) -> Roles:
         return self._replace(user=self.item, item=self.user)
 
 

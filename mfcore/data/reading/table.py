@@ -9,7 +9,7 @@ import pyarrow as pa
 from mfcore.arrays import Rows
 
 HEAD_ROWS = 400
-Progress = Callable[[float], None]  # takes the share done, and may raise to stop the reading
+type Progress = Callable[[float], None]  # takes the share done; may raise to stop
 
 
 class Row(NamedTuple):

@@ -28,7 +28,7 @@ def repeated_keys(entries: Entries) -> Array:
     if (users[1:] >= users[:-1]).all():  # grouped by user, so that it can be sorted in small parts
         cuts += np.searchsorted(users, users[::_SORTED_AT_ONCE]).tolist()
     repeated = []
-    for part in map(slice, cuts, [*cuts[1:], len(users)]):
+    for part in map(slice, cuts, [*cuts[1:], len(users)], strict=False):
         keys = pair_keys(users[part], items[part])
         keys.sort(kind="stable")
         repeated.append(keys[1:][keys[1:] == keys[:-1]])

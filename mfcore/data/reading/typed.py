@@ -16,7 +16,8 @@ from mfcore.data.vocabulary import id_text
 from mfcore.errors import UserError
 
 _BATCH_CELLS = 4_000_000
-Batches = Callable[[Sequence[int], int], Iterator[list[pa.Array]]]  # columns, rows per batch
+# Takes the columns, and the rows per batch.
+type Batches = Callable[[Sequence[int], int], Iterator[list[pa.Array]]]
 
 
 class TypedTable:
@@ -64,7 +65,7 @@ def frame_table(frame: pd.DataFrame) -> TypedTable:
 def _as_arrow(column: pd.Series) -> pa.Array:
     try:
         array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # a column of mixed types
+    except pa.ArrowException, OverflowError, TypeError:  # a column of mixed types
         array = pa.array(column.map(id_text, na_action="ignore").astype("str"))
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     return as_text(array) if column.dtype == object else array  # whose type may vary by batch

@@ -28,10 +28,10 @@ class Tally(NamedTuple):
     values: Array
     counts: Array
 
-    def where(self, which: Array) -> "Tally":
+    def where(self, which: Array) -> Tally:
         return Tally(self.values[which], self.counts[which])
 
-    def without(self, values: tuple[float, ...]) -> "Tally":
+    def without(self, values: tuple[float, ...]) -> Tally:
         return self.where(~np.isin(self.values, values))
 
     def quantile(self, share: float) -> float:

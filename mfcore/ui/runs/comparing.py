@@ -19,7 +19,7 @@ from mfcore.ui.widgets import pick_user, show_chart, show_open_tab
 MOST_COMPARED = 8
 _MOST_LISTS = 4
 
-Names = dict[int, str]
+type Names = dict[int, str]
 
 
 def show(runs: list[Run]) -> None:
