@@ -95,6 +95,17 @@ class Database:
         with self._lock, self._explaining_errors():
             return self._connection.execute(statement, parameters).fetchall()
 
+    # These two stand in for RETURNING, which the SQLite 3.34 of RHEL 9 lacks.
+    def insert(self, statement: str, *parameters: Any) -> int:
+        """Add one row and return its id."""
+        with self._lock, self._explaining_errors():
+            return self._connection.execute(statement, parameters).lastrowid or 0
+
+    def change(self, statement: str, *parameters: Any) -> bool:
+        """Run one statement and return whether it changed any row."""
+        with self._lock, self._explaining_errors():
+            return self._connection.execute(statement, parameters).rowcount > 0
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All statements inside take effect, or none. May be nested."""

@@ -98,8 +98,8 @@ class Datasets:
 
     def _publish(self, draft: Path, dataset_id: str, name: str, details: dict[str, Any]) -> None:
         with self._database.transaction():
-            if self._database.execute(
-                "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?) RETURNING id",
+            if self._database.change(
+                "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?)",
                 *(dataset_id, name, time.time(), json.dumps(details)),
             ):
                 shutil.rmtree(self.folder(dataset_id), ignore_errors=True)  # left by a crash
@@ -124,9 +124,7 @@ class Datasets:
         with self._database.transaction():
             for row in self._database.execute(_JOBS_OF_DATASET, dataset_id):
                 Jobs(self._database).request_stop(row["job_id"])
-            was_listed = self._database.execute(
-                "DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id
-            )
+            was_listed = self._database.change("DELETE FROM datasets WHERE id = ?", dataset_id)
         if was_listed:
             shutil.rmtree(self.folder(dataset_id), ignore_errors=True)
 

@@ -48,14 +48,15 @@ class Jobs:
         """Queue the work, unless the very same is already queued or running."""
         with self._database.transaction():
             encoded = json.dumps(arguments, sort_keys=True)
-            rows = self._database.execute(
+            for row in self._database.execute(
                 f"SELECT id FROM jobs WHERE {_ACTIVE} AND task = ? AND arguments = ?", task, encoded
-            ) or self._database.execute(
+            ):
+                return int(row["id"])
+            return self._database.insert(
                 "INSERT INTO jobs (task, arguments, lane, server, state) "
-                "VALUES (?, ?, ?, ?, 'queued') RETURNING id",
+                "VALUES (?, ?, ?, ?, 'queued')",
                 *(task, encoded, lane, server),
             )
-        return int(rows[0]["id"])
 
     def get(self, job_id: int) -> Job:
         return _job(self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)[0])
@@ -82,10 +83,8 @@ class Jobs:
 
     def begin(self, job_id: int) -> bool:
         """False if it was stopped while it waited."""
-        statement = (
-            "UPDATE jobs SET state = 'running' WHERE id = ? AND state = 'queued' RETURNING id"
-        )
-        return bool(self._database.execute(statement, job_id))
+        statement = "UPDATE jobs SET state = 'running' WHERE id = ? AND state = 'queued'"
+        return self._database.change(statement, job_id)
 
     def report(self, job_id: int, progress: dict[str, Any]) -> None:
         statement = "UPDATE jobs SET progress = ? WHERE id = ?"

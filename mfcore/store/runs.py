@@ -64,12 +64,10 @@ class Runs:
         self._database, self._datasets, self._jobs = database, datasets, jobs
 
     def add(self, dataset_id: str, config: Config, split: Split, name: str = "") -> int:
-        rows = self._database.execute(
-            "INSERT INTO runs (dataset_id, name, created, config, split) "
-            "VALUES (?, ?, ?, ?, ?) RETURNING id",
+        return self._database.insert(
+            "INSERT INTO runs (dataset_id, name, created, config, split) VALUES (?, ?, ?, ?, ?)",
             *(dataset_id, name, time.time(), json.dumps(config.used()), _encoded(split)),
         )
-        return int(rows[0]["id"])
 
     def all(self, dataset_id: str | None = None) -> list[Run]:
         """Newest first."""
@@ -164,8 +162,8 @@ class Runs:
 
     def _update(self, run_id: int, **columns: Any) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
-        statement = f"UPDATE runs SET {assignments} WHERE id = ? RETURNING id"
-        if not self._database.execute(statement, *columns.values(), run_id):
+        statement = f"UPDATE runs SET {assignments} WHERE id = ?"
+        if not self._database.change(statement, *columns.values(), run_id):
             raise UserError(_DELETED)
 
 

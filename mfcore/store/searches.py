@@ -83,11 +83,10 @@ class Searches:
 
     def add(self, dataset_id: str, plan: Plan) -> int:
         encoded = json.dumps(asdict(plan) | {"config": plan.config.used()})
-        rows = self._database.execute(
-            "INSERT INTO searches (dataset_id, created, plan) VALUES (?, ?, ?) RETURNING id",
+        return self._database.insert(
+            "INSERT INTO searches (dataset_id, created, plan) VALUES (?, ?, ?)",
             *(dataset_id, time.time(), encoded),
         )
-        return int(rows[0]["id"])
 
     def all(self, dataset_id: str) -> list[Search]:
         """Newest first."""
