@@ -1,12 +1,15 @@
 """What a task is given in the worker. A task is `def task(context, **arguments) -> result`."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from importlib import import_module
 from typing import Any
 
 from mfcore.data.splits import Parts, Split
+from mfcore.errors import NO_TENSORFLOW
 from mfcore.store.home import Store
 
 type Task = Callable[..., Any]
@@ -61,6 +64,12 @@ class JobContext:
         self.report(fraction, text)
         if self.should_stop():
             raise StoppedError
+
+    def load_tensorflow(self) -> None:
+        """On a processor that it wasn't built for, this ends the worker with no error to catch."""
+        if "mfcore.model.network" not in sys.modules:
+            self.report_now(0.0, "Loading TensorFlow", if_lost=NO_TENSORFLOW)
+            import_module("mfcore.model.network")
 
     def parts(self, dataset_id: str, split: Split) -> Parts:
         datasets = self.store.datasets

@@ -49,6 +49,7 @@ def export_pairs(context: JobContext, run_id: int, name: str, upload: list[str])
 
 
 def export_bundle(context: JobContext, run_id: int, name: str) -> None:
+    context.load_tensorflow()
     run, model, _ = _open(context, run_id)
     dataset = context.store.datasets.get(run.dataset_id)
     with exporting(context.store, name) as (file, temporary):

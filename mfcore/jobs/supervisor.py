@@ -1,10 +1,7 @@
-"""The server's side of the workers: starting them, feeding them, and outliving their deaths."""
+"""A server's jobs: its lanes, and clearing up after other servers that died."""
 
-import logging
 import secrets
 import threading
-import time
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -13,20 +10,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mfcore.jobs.context import Lane, Task, task_name
-from mfcore.jobs.processes import WARMS_UP, Process, dismiss, spawn
+from mfcore.jobs.lanes import START_DELAY, LaneKeeper
+from mfcore.jobs.processes import WARMS_UP, spawn
 from mfcore.store.files import StoreError
 from mfcore.store.home import Store
-from mfcore.store.jobs import State
 
-_POLL_SECONDS = 0.2
 _WARMING = "mfcore.jobs.warming"  # named, because the tasks that it imports import this module
-# The first page is drawn sooner if it doesn't share the cores with starting workers.
-_START_DELAY = {Lane.TRAINING: 1.5, Lane.SIDE: 4.0}
-# How long a job may ignore a stop. Training has a checkpoint to write; other work has not.
-_PATIENCE_SECONDS = {Lane.TRAINING: 60.0, Lane.SIDE: 0.6}
-_WORKER_DIED = (
-    "The worker process ended unexpectedly, perhaps because the computer ran out of memory."
-)
 
 
 class Supervisor:
@@ -37,7 +26,7 @@ class Supervisor:
         self._name = secrets.token_hex(6)
         self._presence = self._presence_of(self._name)
         self._closing = threading.Event()
-        self._lanes = {lane: _LaneKeeper(store, lane, self._name, self._closing) for lane in Lane}
+        self._lanes = {lane: LaneKeeper(store, lane, self._name, self._closing) for lane in Lane}
 
     def start(self) -> None:
         """Clear up after servers that died, then start the workers."""
@@ -58,6 +47,11 @@ class Supervisor:
         job_id = self.store.jobs.add(task_name(task), arguments, lane, self._name)
         self._lanes[lane].wake.set()
         return job_id
+
+    @property
+    def trouble(self) -> str:
+        """Why work that has ended can't be recorded yet, if any has."""
+        return max(keeper.trouble for keeper in self._lanes.values())
 
     def close(self) -> None:
         self._closing.set()
@@ -90,7 +84,7 @@ class Supervisor:
         return others_alive
 
     def _compile_ahead(self) -> None:
-        if not self._closing.wait(_START_DELAY[Lane.SIDE]):
+        if not self._closing.wait(START_DELAY[Lane.SIDE]):
             with spawn(_WARMING, niceness=19) as compiler:
                 compiler.wait()
             import_module(_WARMING).warm_pages()  # by now only loaded from the cache
@@ -99,57 +93,3 @@ class Supervisor:
         while not self._closing.wait(2.0):
             with suppress(StoreError, OSError), FileLock(self.store.home / "servers" / "starting"):
                 self._clear_dead_servers()
-
-
-class _LaneKeeper(threading.Thread):
-    """Keeps one worker alive and hands it the lane's jobs in order."""
-
-    def __init__(self, store: Store, lane: Lane, server: str, closing: threading.Event) -> None:
-        super().__init__(daemon=True, name=f"{lane} lane")
-        self._store, self._lane, self._server, self._closing = store, lane, server, closing
-        self._listener = ThreadPoolExecutor(1)
-        self.wake = threading.Event()
-
-    def run(self) -> None:
-        self.wake.wait(_START_DELAY[self._lane])
-        while not self._closing.is_set():
-            with spawn(
-                "mfcore.jobs.worker", str(self._store.home), self._lane, self._server
-            ) as worker:
-                while not self._closing.is_set() and worker.poll() is None:
-                    self._take_turn(worker)
-                dismiss(worker)
-            self._closing.wait(_POLL_SECONDS)
-
-    def _take_turn(self, worker: Process) -> None:
-        self.wake.clear()
-        try:
-            job_id = self._store.jobs.next_queued(self._lane, self._server)
-            if job_id is None:
-                self.wake.wait(_POLL_SECONDS)
-            else:
-                self._see_through(worker, job_id)
-        except StoreError as error:
-            logging.warning("%s", error)
-            self._closing.wait(1.0)
-
-    def _see_through(self, worker: Process, job_id: int) -> None:
-        assert worker.stdin is not None and worker.stdout is not None
-        jobs = self._store.jobs
-        with suppress(OSError):  # a dead worker shows below, as a missing answer
-            worker.stdin.write(b"%d\n" % job_id)
-        answer = self._listener.submit(worker.stdout.readline)
-        deadline = float("inf")
-        while not wait([answer], _POLL_SECONDS).done:
-            if self._closing.is_set():
-                return
-            if jobs.stop_requested(job_id) and jobs.get(job_id).state is State.RUNNING:
-                deadline = min(deadline, time.monotonic() + _PATIENCE_SECONDS[self._lane])
-            if time.monotonic() > deadline:
-                worker.kill()
-        if answer.result():
-            return
-        worker.wait()
-        stopped = jobs.stop_requested(job_id)
-        ending = (State.STOPPED, "") if stopped else (State.INTERRUPTED, _WORKER_DIED)
-        jobs.end(job_id, *ending, None, self._closing)

@@ -3,7 +3,9 @@
 import time
 from dataclasses import replace
 
+from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split
+from mfcore.errors import UserError
 from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.judges import Epoch
 from mfcore.fitting.loop import DivergedError, Training
@@ -12,7 +14,10 @@ from mfcore.jobs.lists import prepare_pages
 from mfcore.jobs.supervisor import Supervisor
 from mfcore.model.config import Config
 from mfcore.model.memory import Size, check_memory
+from mfcore.store.jobs import State
+from mfcore.store.runs import Run
 
+_CLICK_SECONDS = 2.0  # a quick run can end between the two halves of a double click
 _CHECKPOINT_SECONDS = 2.0
 _CHECKPOINT_TIME_SHARE = 0.1
 
@@ -26,17 +31,31 @@ def start_run(
     check_memory(config, Size(dataset.rating_count, dataset.user_count, dataset.item_count))
     with store.database.transaction():
         for run in store.runs.all(dataset_id):
-            if run.state.active and (run.config, run.split) == (config, split):
+            just_ended = run.state is State.FINISHED and time.time() - run.created < _CLICK_SECONDS
+            if (run.state.active or just_ended) and (run.config, run.split) == (config, split):
                 return run.id
         run_id = store.runs.add(dataset_id, config, split, name)
         store.runs.assign(run_id, supervisor.submit(train, Lane.TRAINING, run_id=run_id), config)
     return run_id
 
 
+def why_not_continued(run: Run) -> str:
+    """A run keeps its best epoch. Without a validation part, each would replace the one before."""
+    last = run.last_epoch
+    if last is None or last.loss is not None or last.number < run.config.epochs:
+        return ""
+    return (
+        "Without a validation part, nothing could tell whether more epochs help, so this model "
+        "stays as it is. For a longer run beside it, raise Epochs and press Train."
+    )
+
+
 def continue_run(supervisor: Supervisor, run_id: int, more_epochs: int) -> None:
     store = supervisor.store
     with store.database.transaction():
         run = store.runs.get(run_id)
+        if refusal := why_not_continued(run):
+            raise UserError(refusal)
         if not run.state.active:
             done = run.last_epoch.number if run.last_epoch else 0
             config = replace(run.config, epochs=done + more_epochs)
@@ -48,6 +67,11 @@ def continue_run(supervisor: Supervisor, run_id: int, more_epochs: int) -> None:
 def train(context: JobContext, run_id: int) -> None:
     runs = context.store.runs
     run = runs.get(run_id)
+    if (
+        run.config.method == "keras"
+        and context.store.datasets.get(run.dataset_id).kind is Kind.RATINGS
+    ):
+        context.load_tensorflow()
     context.report_now(0.0, "Preparing the ratings")
     parts = context.parts(run.dataset_id, run.split)
     context.store.datasets.keep_parts(run.dataset_id, parts, run.split)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from mfcore.data.ratings import Kind
 from mfcore.data.splits import Part, Parts
 from mfcore.jobs.context import JobContext, Lane
 from mfcore.jobs.supervisor import Supervisor
@@ -43,6 +44,9 @@ def tune(context: JobContext, search_id: int) -> None:
     searches = context.store.searches
     search = searches.get(search_id)
     plan = search.plan
+    kind = context.store.datasets.get(search.dataset_id).kind
+    if plan.config.method == "keras" and kind is Kind.RATINGS:
+        context.load_tensorflow()
     context.report_now(0.0, "Preparing the ratings")
     parts = context.parts(search.dataset_id, plan.split)
     context.store.datasets.keep_parts(search.dataset_id, parts, plan.split)

@@ -5,18 +5,21 @@ It has a process of its own, so that it holds up no job.
 """
 
 import os
-import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
+from typing import BinaryIO
 
 import numpy as np
 
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.data.splits import Split
+from mfcore.errors import UserError
 from mfcore.evaluation.report_card import report_card
 from mfcore.fitting.loop import fit
 from mfcore.fitting.warming import warm_method
 from mfcore.jobs.context import Lane
+from mfcore.jobs.processes import server_pipes
 from mfcore.model.config import Config
 from mfcore.recommend.taste_map import TasteMap
 
@@ -37,17 +40,18 @@ def warm_pages() -> None:
 def warm_lane(lane: Lane) -> None:
     """What a worker does before its first job, if none is waiting."""
     if lane is Lane.TRAINING:
-        warm_method("keras")
+        with suppress(UserError):  # without TensorFlow, a Keras run says so, and the others work
+            warm_method("keras")
     for tasks in ("tuning",) if lane is Lane.TRAINING else ("loading", "exporting"):
         import_module(f"mfcore.jobs.{tasks}")
 
 
-def _end_with_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_server(orders: BinaryIO) -> None:
+    orders.read()
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    threading.Thread(target=_end_with_server, args=server_pipes()[:1], daemon=True).start()
     warm_pages()
     warm_method("bayes")

@@ -1,48 +1,53 @@
-"""The worker process: `python -m mfcore.jobs.worker HOME LANE SERVER`.
+"""The worker process: `python -m mfcore.jobs.worker HOME LANE SERVER [warm]`.
 
-It reads a job's id from its input, does the job, and answers with an empty line. When its
-input closes, the server is gone, and so the worker saves what it has and ends.
+It reads a job's id from its input, does the job, and answers with how it ended, as a line of
+JSON. When its input closes, the server is gone, and so the worker saves what it has and ends.
 """
 
 import gc
 import itertools
+import json
 import logging
 import os
 import queue
 import sys
 import threading
 import time
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 from mfcore.compiled import one_blas_thread
-from mfcore.errors import UserError
+from mfcore.errors import explanation
 from mfcore.jobs import warming
 from mfcore.jobs.context import JobContext, Lane, StoppedError
-from mfcore.jobs.processes import GRACE_SECONDS, WARMS_UP
+from mfcore.jobs.processes import GRACE_SECONDS, server_pipes
 from mfcore.store.home import Store
-from mfcore.store.jobs import SHUT_DOWN, State
+from mfcore.store.jobs import SHUT_DOWN, Outcome, State
 
 
-def main(home: str, lane: str, server: str) -> None:
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print is no answer
+def main(home: str, lane: str, server: str, warm: str = "") -> None:
+    orders, answers = server_pipes()
     job_ids: queue.Queue[int | None] = queue.Queue()
     closing = threading.Event()
-    threading.Thread(target=_listen, args=(job_ids, closing), daemon=True).start()
+    threading.Thread(target=_listen, args=(orders, job_ids, closing), daemon=True).start()
     one_blas_thread()
     store = Store(Path(home))
-    cold, jobs_done = WARMS_UP, itertools.count(1)
+    jobs_done = itertools.count(1)
     while not closing.is_set():
-        if cold and job_ids.empty():
-            cold = False
+        if warm and job_ids.empty():
+            warm = ""
             warming.warm_lane(Lane(lane))
             gc.collect()
             gc.freeze()  # what is loaded stays, so later collections need not look at it
         elif (job_id := job_ids.get()) is not None:
-            _do(store, JobContext(store, job_id, server, closing), closing)
-            if not closing.is_set():
-                answers.write(b"\n")
+            outcome = _do(JobContext(store, job_id, server, closing))
+            if outcome.state is State.STOPPED and closing.is_set():
+                outcome = Outcome(State.INTERRUPTED, SHUT_DOWN)
+            with suppress(OSError):  # the server is gone
+                answers.write(json.dumps(outcome).encode() + b"\n")
+                answers.flush()
             _tidy(next(jobs_done))
     store.database.close()
     os._exit(0)  # TensorFlow's own shutdown takes seconds
@@ -55,8 +60,8 @@ def _tidy(jobs_done: int) -> None:
     gc.collect()
 
 
-def _listen(job_ids: queue.Queue[int | None], closing: threading.Event) -> None:
-    for line in sys.stdin.buffer:
+def _listen(orders: BinaryIO, job_ids: queue.Queue[int | None], closing: threading.Event) -> None:
+    for line in orders:
         job_ids.put(int(line))
     closing.set()
     job_ids.put(None)
@@ -64,27 +69,24 @@ def _listen(job_ids: queue.Queue[int | None], closing: threading.Event) -> None:
     os._exit(0)
 
 
-def _do(store: Store, context: JobContext, closing: threading.Event) -> None:
-    job = store.jobs.get(context.job_id)
-    state, message, result = State.FAILED, "", None
+def _do(context: JobContext) -> Outcome:
     try:
-        if not store.jobs.begin(job.id):
-            return
+        job = context.store.jobs.get(context.job_id)
+        if not context.store.jobs.begin(job.id):
+            return Outcome(State.STOPPED)
         module, function = job.task.split(":")
         result = getattr(import_module(module), function)(context, **job.arguments)
-        state = State.STOPPED if context.was_stopped else State.FINISHED
     except StoppedError:
-        state = State.STOPPED
-    except UserError as error:
-        message = str(error)
-    except MemoryError:
-        message = "The computer ran out of memory. Close other programs, or use less data."
-    except Exception:
-        logging.exception("Job %s failed", job.task)
-        message = "This failed through a fault in MF Studio. The terminal shows the details."
-    if state is State.STOPPED and closing.is_set():
-        state, message = State.INTERRUPTED, SHUT_DOWN
-    store.jobs.end(job.id, state, message, result, closing)
+        return Outcome(State.STOPPED)
+    except Exception as error:
+        if message := explanation(error):
+            return Outcome(State.FAILED, message)
+        logging.exception("A job failed")
+        return Outcome(
+            State.FAILED,
+            "This failed through a fault in MF Studio. The terminal shows the details.",
+        )
+    return Outcome(State.STOPPED if context.was_stopped else State.FINISHED, result=result)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,21 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # no quicker here, and announces itself
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
-import keras
 import numpy as np
-from keras import layers
 
 from mfcore.arrays import Array
 from mfcore.data.ratings import Ratings, Scale
+from mfcore.errors import NO_TENSORFLOW, UserError
 from mfcore.model.factors import Factors
+
+try:
+    import keras
+    from keras import layers
+except MemoryError:
+    raise
+except Exception as error:  # a missing DLL, a clash of versions, a broken install
+    cause = str(error).strip().splitlines() or [type(error).__name__]
+    raise UserError(f"{NO_TENSORFLOW} The cause: {cause[-1][:200]}") from error
 
 
 def predicted_offset(

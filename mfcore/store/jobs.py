@@ -2,14 +2,11 @@
 
 import json
 import sqlite3
-import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from mfcore.store.database import Database
-from mfcore.store.files import StoreError
 
 SHUT_DOWN = "MF Studio was shut down before this was done."
 _ACTIVE = "state IN ('queued', 'running')"
@@ -26,6 +23,12 @@ class State(StrEnum):
     @property
     def active(self) -> bool:
         return self in (State.QUEUED, State.RUNNING)
+
+
+class Outcome(NamedTuple):
+    state: State
+    message: str = ""
+    result: Any = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,10 @@ class Jobs:
     def get(self, job_id: int) -> Job:
         return _job(self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)[0])
 
+    def find(self, job_id: int) -> Job | None:
+        rows = self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)
+        return _job(rows[0]) if rows else None
+
     def active(self) -> list[Job]:
         rows = self._database.execute(f"SELECT * FROM jobs WHERE {_ACTIVE} ORDER BY id")
         return [_job(row) for row in rows]
@@ -90,20 +97,13 @@ class Jobs:
         statement = "UPDATE jobs SET progress = ? WHERE id = ?"
         self._database.execute(statement, json.dumps(progress), job_id)
 
-    def end(
-        self, job_id: int, state: State, message: str, result: Any, closing: threading.Event
-    ) -> None:
-        """The first ending stands. On a full disk this waits for space, or for `closing`."""
-        while True:
-            with suppress(StoreError):
-                self._database.execute(
-                    "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
-                    f"WHERE id = ? AND {_ACTIVE}",
-                    *(state, message, json.dumps(result), job_id),
-                )
-                return
-            if closing.wait(0.5):
-                return
+    def end(self, job_id: int, outcome: Outcome) -> None:
+        """The first ending stands."""
+        self._database.execute(
+            "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
+            f"WHERE id = ? AND {_ACTIVE}",
+            *(outcome.state, outcome.message, json.dumps(outcome.result), job_id),
+        )
 
     def request_stop(self, job_id: int) -> None:
         self._database.execute(

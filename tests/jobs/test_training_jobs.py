@@ -8,6 +8,7 @@ import pytest
 
 from mfcore import Config, UserError, fit
 from mfcore.data.splits import Split
+from mfcore.jobs.final_model import start_final_run
 from mfcore.jobs.supervisor import Supervisor
 from mfcore.jobs.training import continue_run, start_run
 from mfcore.store.home import Store
@@ -49,7 +50,7 @@ def ended(runs, run_id):
 def training_worker(supervisor):
     wanted = [str(supervisor.store.home), "training"]
     children = psutil.Process().children()
-    return next(child for child in children if child.cmdline()[-3:-1] == wanted)
+    return next(child for child in children if child.cmdline()[4:6] == wanted)
 
 
 def stop_once_training(supervisor, run_id):
@@ -72,6 +73,15 @@ def test_a_continued_run_equals_one_trained_in_one_go(supervisor, runs, start):
         [epoch.loss for epoch in in_one_go.history],
         rtol=1e-6,
     )
+
+
+def test_a_final_model_is_not_overwritten(supervisor, runs, start):
+    final = ended(runs, start_final_run(supervisor, ended(runs, start(QUICK))))
+
+    with pytest.raises(UserError, match="stays as it is"):
+        continue_run(supervisor, final.id, 4)
+
+    assert runs.get(final.id) == final
 
 
 def test_stop_keeps_what_was_learned(supervisor, runs, start):
