@@ -1,13 +1,16 @@
 """How our Numba code is compiled and spread over cores."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
 import numba
+import platformdirs
 from threadpoolctl import threadpool_limits
 
 # Follows the process's CPU affinity, or NUMBA_NUM_THREADS where that is set.
@@ -20,20 +23,37 @@ _helpers = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="mfcore")
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile on first use, cache on disk, and release the GIL while running.
-
-    The cache lies beside the code, or else in the user's cache folder, or else in
-    MF_STUDIO_HOME. Where none of them can be written, each process compiles for itself.
-    """
+    """Compile on first use, cache on disk, and release the GIL while running."""
     compiled = numba.njit(nogil=True, fastmath=set(FAST_MATH), error_model="numpy")(function)
-    try:
+    if folder := _cache_folder():
+        config: Any = numba.config
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         compiled.enable_caching()
-    except RuntimeError:
-        if home := os.environ.get("MF_STUDIO_HOME"):
-            numba.config.CACHE_DIR = str(Path(home, "compiled"))  # type: ignore[attr-defined]
-            with suppress(RuntimeError):
-                compiled.enable_caching()
+        config.CACHE_DIR = usual
     return cast(Function, compiled)
+
+
+def compiled_sources() -> dict[Path, bytes]:
+    """The files that machine code is made from. A kernel takes its constants from these alone."""
+    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))}
+    return {path: code for path, code in sources.items() if b"@kernel" in code or b"numba" in code}
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """Named after all compiled sources: Numba looks only at a kernel's own file, not its callees'.
+
+    Where no folder can be written, each process compiles for itself.
+    """
+    version = hashlib.sha256(b"".join(compiled_sources().values())).hexdigest()[:12]
+    usual = platformdirs.user_cache_path("mf-studio", False)
+    for root in filter(None, [os.getenv("NUMBA_CACHE_DIR"), usual, os.getenv("MF_STUDIO_HOME")]):
+        with suppress(OSError):
+            folder = Path(root, "compiled", version).expanduser()
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None
 
 
 def one_blas_thread() -> threadpool_limits:

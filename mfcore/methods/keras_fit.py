@@ -16,6 +16,7 @@ loss, Keras' default initializer, and a constant learning rate.
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def train(task: Task) -> None:
         steps_per_epoch=pace.steps_per_epoch,
         shuffle=False,
         verbose=0,
-        callbacks=[_Reporter(task)],
+        callbacks=[_Reporter(task, pace.steps_per_epoch)],
     )
 
 
@@ -173,9 +174,9 @@ def _batches(task: Task, pace: _Pace) -> tf.data.Dataset:
 class _Reporter(keras.callbacks.Callback):
     """Sets each epoch's learning rate, hands its weights to the loop, and relays a stop."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, steps_per_epoch: int) -> None:
         super().__init__()
-        self._task = task
+        self._task, self._last_step = task, steps_per_epoch - 1
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         config = self._task.config
@@ -183,11 +184,14 @@ class _Reporter(keras.callbacks.Callback):
         self.model.optimizer.learning_rate = config.learning_rate / slowdown
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        self.model.stop_training = self._task.should_stop()
+        self.model.stop_training = batch < self._last_step and self._task.should_stop()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        if not self._task.report(Snapshot(self._factors(), self._state)):
-            self.model.stop_training = True
+        if not self.model.stop_training:  # a broken epoch is dropped, and done again on Continue
+            # These tensors keep their values: TensorFlow copies a variable before it next changes.
+            values = [variable.value.read_value() for variable in _variables(self.model)]
+            snapshot = Snapshot(self._factors(), partial(_state, values))
+            self.model.stop_training = not self._task.report(snapshot)
 
     def _factors(self) -> Factors:
         tables = {
@@ -198,8 +202,6 @@ class _Reporter(keras.callbacks.Callback):
         item_bias = tables.get("item_bias", np.zeros_like(items[:, :1]))
         return Factors(0.0, user_bias.ravel(), item_bias.ravel(), users, items)
 
-    def _state(self) -> NamedArrays:
-        variables = enumerate(_variables(self.model))
-        return {
-            f"variable_{number}": np.asarray(variable.numpy()) for number, variable in variables
-        }
+
+def _state(values: list[tf.Tensor]) -> NamedArrays:
+    return {f"variable_{number}": np.asarray(value) for number, value in enumerate(values)}

@@ -56,4 +56,4 @@ class Task:
     epochs: range  # numbered from 1; starts later when a run is continued
     state: NamedArrays | None  # the last snapshot's, when a run is continued
     report: Callable[[Snapshot], bool]
-    should_stop: Callable[[], bool]  # if so, a long epoch may be cut short and then reported
+    should_stop: Callable[[], bool]  # if so, a long epoch may be cut short, and is not reported

@@ -1,6 +1,7 @@
 """How much memory a fit takes, known from the counts alone, and whether this machine has it."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -17,7 +18,7 @@ from mfcore.model.registry import METHODS
 _USABLE_SHARE = 0.85  # the system and the web server need the rest
 _BYTES_PER_ID = 150  # its text, count, bias, range and so on
 _BATCH_COPIES = 8  # looked-up rows, their product and their gradients
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 class Size(NamedTuple):
@@ -48,10 +49,19 @@ def needed_bytes(config: Config, size: Size) -> int:
 @cache
 def usable_bytes() -> int:
     """Of all memory, not of what is free just now: the same settings get the same answer."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):  # no container, or one without a limit
-        total = min(total, int(_CONTAINER_LIMIT.read_text()))
-    return int(_USABLE_SHARE * total)
+    return int(_USABLE_SHARE * min([psutil.virtual_memory().total, *_cgroup_limits()]))
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Of this process's group and those above it, under cgroup v2 and v1."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # not mounted there, or without a limit
+                    yield int((_CGROUPS / controllers / folder / name).read_text())
 
 
 def check_memory(config: Config, size: Size) -> None:

@@ -16,7 +16,8 @@ class Preset:
 PRESETS = {
     "Recommended": Preset("Settings that work well on most data.", Config()),
     "Textbook Keras": Preset(
-        "A well-known tutorial, as written. Its penalty is so strong that all tastes vanish.",
+        "A well-known tutorial, as written, with its own 80/20 split. Its penalty is so strong "
+        "that all tastes vanish.",
         Config(
             recipe="textbook",
             k=200,

@@ -29,7 +29,7 @@ METHODS = {
         "Keras",
         "A Keras network, trained in mini-batches.",
         "mfcore.methods.keras_fit",
-        Footprint(1000 * _MB, per_rating=56, table_copies=12),
+        Footprint(1000 * _MB, per_rating=56, table_copies=15),
         {
             "k": 32,
             "epochs": 20,

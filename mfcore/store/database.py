@@ -1,12 +1,15 @@
 """The store's SQLite file: its schema, its version, and one connection that threads share."""
 
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from mfcore.store.files import StoreError, cannot_write
 
@@ -79,9 +82,11 @@ class Database:
         self.read_only |= not os.access(path.parent, os.W_OK)
         # Without a log to replay, SQLite can read a read-only folder only as "immutable".
         sealed = self.read_only and not path.with_name(f"{path.name}-wal").exists()
+        # SQLite takes a Windows share as a path that begins with two slashes, not as a host.
+        uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
         with self._explaining_errors():
             self._connection = sqlite3.connect(
-                path.resolve().as_uri() + ("?immutable=1" if sealed else ""),
+                uri + ("?immutable=1" if sealed else ""),
                 uri=True,
                 timeout=30,
                 isolation_level=None,
@@ -145,9 +150,11 @@ class Database:
                     for statement in step.split(";"):
                         self.execute(statement)
                 self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        # The write-ahead log lives in shared memory, which a network can't share.
+        is_remote = _is_on_network(self._path.resolve())
         if not self.read_only:
-            self.execute("PRAGMA journal_mode = WAL")
-        self.execute("PRAGMA synchronous = NORMAL")
+            self.execute(f"PRAGMA journal_mode = {'DELETE' if is_remote else 'WAL'}")
+        self.execute(f"PRAGMA synchronous = {'FULL' if is_remote else 'NORMAL'}")
         self.execute("PRAGMA foreign_keys = ON")
 
     @contextmanager
@@ -168,4 +175,13 @@ class Database:
             raise
 
 
+def _is_on_network(path: Path) -> bool:
+    if os.name == "nt":  # a mapped drive resolves to its share
+        return path.drive.startswith("\\\\")
+    mounts = [each for each in psutil.disk_partitions(True) if path.is_relative_to(each.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda each: len(each.mountpoint), default=None)
+    return nearest is not None and bool(_NETWORK_FILE_SYSTEM.search(nearest.fstype))
+
+
+_NETWORK_FILE_SYSTEM = re.compile("nfs|cifs|smb|afp|dav|sshfs|9p|ceph|gluster|lustre|vboxsf")
 _WRITE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")

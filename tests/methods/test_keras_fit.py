@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.evaluation.scores import Scorer
 from mfcore.evaluation.verdict import Fit, verdict_of
+from mfcore.fitting.loop import Training
 from mfcore.model.presets import PRESETS
 from mfcore.model.summary import network_summary
 from tests.samples import small_ratings
@@ -67,6 +69,24 @@ def test_each_advanced_setting_learns_the_tastes(settings):
     scores = Scorer(parts).score(model)
     assert scores.rmse < 0.85 * scores.biases_rmse
     assert model.factors.user_bias.any() == config.biases
+
+
+@pytest.mark.parametrize("steps_into_the_epoch", [1, 9])
+def test_a_stop_within_an_epoch_changes_nothing_once_continued(steps_into_the_epoch):
+    parts, config = Split().apply(small_ratings()), mfcore.Config(epochs=4)
+    stopped, asked = Training(parts.train, config, parts.validation), itertools.count()
+
+    stopped.run(
+        should_stop=lambda: len(stopped.history) == 2 and next(asked) > steps_into_the_epoch
+    )
+    continued = Training(parts.train, config, parts.validation, stopped.checkpoint())
+    continued.run()
+
+    assert len(stopped.history) == 2
+    unbroken = mfcore.fit(parts.train, config, parts.validation)
+    assert [epoch.loss for epoch in continued.history] == pytest.approx(
+        [epoch.loss for epoch in unbroken.history], abs=1e-6
+    )
 
 
 def test_the_summary_counts_the_parameters_that_keras_counts():

@@ -51,12 +51,23 @@ def test_fit_refuses_before_the_first_epoch(monkeypatch):
         mfcore.fit(small_ratings(), mfcore.Config(method="sgd"), on_epoch=pytest.fail)
 
 
-def test_a_container_s_limit_counts_if_it_has_one(monkeypatch, tmp_path):
-    limit = tmp_path / "memory.max"
-    monkeypatch.setattr(memory, "_CONTAINER_LIMIT", limit)
+@pytest.mark.parametrize(
+    ("groups", "file", "no_limit"),
+    [
+        ("0::/", "memory.max", "max"),
+        ("0::/user.slice/app", "user.slice/memory.max", "max"),
+        ("5:cpu:/x\n4:memory:/docker/1a", "memory/memory.limit_in_bytes", 2**63 - 4096),
+        ("4:memory:/jobs/7\n0::/", "memory/jobs/7/memory.limit_in_bytes", 2**63 - 4096),
+    ],
+)
+def test_a_cgroup_s_limit_counts_if_it_has_one(monkeypatch, tmp_path, groups, file, no_limit):
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
     unlimited = memory.usable_bytes.__wrapped__()
+    (tmp_path / "own").write_text(groups)
+    (limit := tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
 
-    limit.write_text("max\n")
+    limit.write_text(f"{no_limit}\n")
     assert memory.usable_bytes.__wrapped__() == unlimited
     limit.write_text("1000000\n")
     assert memory.usable_bytes.__wrapped__() == 850_000
