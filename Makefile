@@ -17,6 +17,10 @@ run: .venv/installed
 test: .venv/installed-dev test-programs
 	$(BIN)/pytest $(ARGS)
 
+# Outside CI. WINDOWS_PYTHON is a command that runs Windows' Python with requirements.txt installed.
+test-windows: .venv/installed-dev test-programs
+	WINDOWS_PYTHON="$(or $(WINDOWS_PYTHON),wine python)" $(BIN)/pytest tests/windows/smoke.py $(ARGS)
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

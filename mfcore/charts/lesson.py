@@ -19,12 +19,15 @@ def number(value: float, digits: int = 2) -> str:
 
 
 def cell_texts(lesson: Lesson) -> list[list[str]]:
-    """By person: a rating above its prediction, or a gap's prediction."""
+    """By person: a rating above its prediction, or a gap's prediction, kept within the scale."""
 
     def text(stars: int, predicted: float) -> str:
         if stars != GAP:
             return f"{{b|{stars}★}}\n{{s|{number(predicted, 1)}}}"
-        return number(predicted, 1) if lesson.epoch else "?"
+        product, within = number(predicted, 1), number(np.clip(predicted, *SCALE), 1)
+        if not lesson.epoch:
+            return "?"
+        return product if product == within else f"{within}\n{{s|sum {product}}}"
 
     return [
         list(map(text, *rows, strict=True))

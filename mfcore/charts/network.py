@@ -38,7 +38,7 @@ def network_diagram(lesson: Lesson, person: int, film: int) -> str:
     links = [
         (dot, total),
         (_Box(2, 4, "Mean rating", f"{factors.mean:g}", MUTED, unused=True), total),
-        (total, _Box(4, 1.5, "Predicted rating", number(worked.total), ACCENT)),
+        (total, _Box(4, 1.5, "Predicted rating", number(worked.prediction), ACCENT)),
     ]
     for side, names, chosen, tastes, biases, colour, row, bias_row in (
         ("User", PEOPLE, person, worked.person_tastes, factors.user_bias, PERSON_COLOUR, 1, 0),

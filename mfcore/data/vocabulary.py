@@ -4,6 +4,7 @@ An *id* is always the text in the file. A *row* is always a position in the mode
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 from mfcore.arrays import Rows
 
 UNKNOWN = -1
+_DIGITS = 20
 
 
 def id_text(value: Any) -> str:
@@ -36,6 +38,13 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def in_order(self) -> pd.Index:
+        """As people sort them: 2 before 10, and C2 before c10."""
+        padded = self.ids.str.lower().str.replace(r"(\d+)", "0" * _DIGITS + r"\1", regex=True)
+        keys = padded.str.replace(rf"0*(\d{{{_DIGITS}}}\d*?)(\D|$)", r"\1\2", regex=True)
+        return self.ids[keys.argsort(kind="stable")]
 
     def rows(self, values: Any) -> Rows:
         """The row of each id, given as text or as a number; UNKNOWN where there is none."""

@@ -19,8 +19,8 @@ _TASTE_SAMPLE = 20_000
 class Scores:
     """Errors for ratings, nDCG@10 for counts; None where there is nothing to measure on."""
 
-    part: str | None = None  # "test" if there is one, or else "validation"
-    count: int = 0
+    part: str | None = None  # "test" if there is one, or else "validation"; None if neither
+    count: int = 0  # 0 with a part that was not to be looked at
     rmse: float | None = None
     mae: float | None = None
     average_rmse: float | None = None
@@ -62,7 +62,7 @@ class Scorer:
         parts = self._parts
         held_out = self._test or parts.validation
         if held_out is None:
-            return Scores()
+            return Scores("test" if parts.test else None)
         part = "test" if self._test else "validation"
         if held_out.kind is Kind.COUNTS:
             judge = ListJudge(parts.train, held_out.pairs)

@@ -54,8 +54,12 @@ def _headline(scores: Scores, scale: Scale) -> str:
             f"Its ten best matches score {scores.ndcg:.3f} out of 1 on held-out picks (nDCG@10), "
             f"against {scores.popular_ndcg:.3f} for offering everyone the most popular items."
         )
-    if scores.mae is None or scores.average_mae is None or scores.biases_mae is None:
+    if scores.part is None:
         return "Trained on all the ratings, so it has no test score."
+    if not scores.count:
+        return "No score yet: there is no validation part, and previews leave the test part alone."
+    if scores.mae is None or scores.average_mae is None or scores.biases_mae is None:
+        return "No score: too little is held out to judge its lists by."
     return (
         f"Typically off by {scores.mae:.2f} {rating_unit(scale)}: "
         f"{_compared(scores.mae, scores.average_mae)} guessing the average, and "

@@ -25,8 +25,9 @@ _STARS = (
     (1, 2, GAP, 5, 5, GAP),
     (GAP, 1, 2, GAP, 4, 3),
 )
+# With no penalty at all, one odd rating can send the tastes drifting apart for ever.
 _CONFIG = Config(
-    method="sgd", recipe="plain", k=2, regularization=0.0, learning_rate=0.025, biases=False
+    method="sgd", recipe="plain", k=2, regularization=0.07, learning_rate=0.025, biases=False
 )
 # Settled, once no prediction has moved this many stars in an epoch.
 _STILL = 0.003
@@ -39,6 +40,10 @@ class Worked(NamedTuple):
     film_tastes: Array
     terms: Array
     total: float
+
+    @property
+    def prediction(self) -> float:
+        return float(np.clip(self.total, *SCALE))
 
 
 class Lesson:
@@ -91,6 +96,7 @@ class Lesson:
                 "Each person and each film needs one rating to learn from, so this one stays."
             )
         self.stars, self.settled = changed, False
+        self.errors[-1] = self._rmse()
 
     def _ratings(self) -> Ratings:
         people, films = np.indices(self.stars.shape).reshape(2, -1)

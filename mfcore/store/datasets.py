@@ -1,10 +1,13 @@
 """Stored data sets. Their ratings never change, so runs and caches can rely on an id."""
 
+import itertools
 import json
+import re
 import secrets
 import shutil
 import sqlite3
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -22,9 +25,9 @@ from mfcore.store.jobs import Jobs
 
 _ARRAYS = ("user_rows", "item_rows", "values", "times", "in_test_file")
 _SIDE_TABLES = ("item_table", "user_table")
-_JOBS_OF_DATASET = (
-    "SELECT job_id FROM runs WHERE dataset_id = ?1 "
-    "UNION ALL SELECT job_id FROM searches WHERE dataset_id = ?1"
+_WORK = (
+    "SELECT 'run' AS what, id, job_id FROM runs WHERE dataset_id = ?1 "
+    "UNION ALL SELECT 'search', id, job_id FROM searches WHERE dataset_id = ?1"
 )
 
 
@@ -62,8 +65,12 @@ class Datasets:
         dataset_id: str | None = None,
         tables: dict[str, pd.DataFrame] | None = None,
         files: dict[str, Path] | None = None,
+        replaces: str | None = None,
     ) -> Dataset:
-        """Store ratings, with any further tables and files. A listed data set is always whole."""
+        """Store ratings, with any further tables and files. A listed data set is always whole.
+
+        The one that it `replaces` is dropped, unless that has runs or searches.
+        """
         dataset_id = dataset_id or secrets.token_hex(6)
         side_tables = _present(ratings, _SIDE_TABLES)
         details = {
@@ -74,7 +81,7 @@ class Datasets:
             "item_count": ratings.item_count,
             "notes": ratings.notes,
             "side_tables": list(side_tables),
-            "origin": origin or {},
+            "origin": dict(origin or {}),
             "profile": asdict(Profile.of(ratings)),
         }
         own_tables = {
@@ -88,23 +95,43 @@ class Datasets:
             for table_name, table in (own_tables | side_tables | (tables or {})).items():
                 write_table(draft / f"{table_name}.parquet", table)
             for file_name, path in (files or {}).items():
-                _link_or_copy(path, draft / file_name)
-            self._publish(draft, dataset_id, name, details)
+                _keep(path, draft / file_name, is_ours=self._holds(path))
+            self._publish(draft, dataset_id, name, details, replaces)
         except OSError as error:
             raise cannot_write(error.strerror or error) from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         return self.get(dataset_id)
 
-    def _publish(self, draft: Path, dataset_id: str, name: str, details: dict[str, Any]) -> None:
+    def _publish(
+        self, draft: Path, dataset_id: str, name: str, details: dict[str, Any], replaces: str | None
+    ) -> None:
         with self._database.transaction():
+            earlier = next((each for each in self.all() if each.id == replaces), None)
+            drops = earlier is not None and not self.work_on(earlier.id)
+            if earlier and drops:
+                self._database.execute("DELETE FROM datasets WHERE id = ?", earlier.id)
+                details["origin"] |= {"replaces": [*earlier.origin.get("replaces", []), earlier.id]}
             if self._database.change(
                 "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?)",
-                *(dataset_id, name, time.time(), json.dumps(details)),
+                *(dataset_id, self._free_name(name, dataset_id), time.time(), json.dumps(details)),
             ):
                 shutil.rmtree(self.folder(dataset_id), ignore_errors=True)  # left by a crash
                 self._folder.mkdir(exist_ok=True)
                 draft.rename(self.folder(dataset_id))
+        if earlier and drops:
+            self._database.flush()
+            shutil.rmtree(self.folder(earlier.id), ignore_errors=True)
+
+    def _holds(self, path: Path) -> bool:
+        return path.is_relative_to(self._folder) or path.is_relative_to(self._scratch)
+
+    def _free_name(self, name: str, dataset_id: str) -> str:
+        """People tell data sets apart by their names, so no two get the same."""
+        rows = self._database.execute("SELECT name FROM datasets WHERE id != ?", dataset_id)
+        taken, stem = {row["name"] for row in rows}, re.sub(r" \(\d+\)$", "", name)
+        numbered = (f"{stem} ({number})" for number in itertools.count(2))
+        return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
     def all(self) -> list[Dataset]:
         """Newest first."""
@@ -117,21 +144,28 @@ class Datasets:
         raise UserError("This data set has been deleted. Choose another on the Data page.")
 
     def rename(self, dataset_id: str, name: str) -> None:
-        self._database.execute("UPDATE datasets SET name = ? WHERE id = ?", name, dataset_id)
-
-    def remove(self, dataset_id: str) -> None:
-        """With its runs and searches, whose files lie inside its folder. Their jobs are stopped."""
         with self._database.transaction():
-            for row in self._database.execute(_JOBS_OF_DATASET, dataset_id):
+            name = self._free_name(name, dataset_id)
+            self._database.execute("UPDATE datasets SET name = ? WHERE id = ?", name, dataset_id)
+
+    def work_on(self, dataset_id: str) -> set[tuple[str, int]]:
+        """Its runs and searches, such as ("run", 7)."""
+        return {(row["what"], row["id"]) for row in self._database.execute(_WORK, dataset_id)}
+
+    def remove(self, dataset_id: str, agreed: set[tuple[str, int]] | None = None) -> bool:
+        """With its runs and searches, whose files lie inside its folder. Their jobs are stopped.
+
+        Does nothing, and returns False, if that is more than the `work_on` it that was `agreed`.
+        """
+        with self._database.transaction():
+            if agreed is not None and self.work_on(dataset_id) - agreed:
+                return False
+            for row in self._database.execute(_WORK, dataset_id):
                 Jobs(self._database).request_stop(row["job_id"])
             was_listed = self._database.change("DELETE FROM datasets WHERE id = ?", dataset_id)
         if was_listed:
             shutil.rmtree(self.folder(dataset_id), ignore_errors=True)
-
-    def remove_if_unused(self, dataset_id: str) -> None:
-        with self._database.transaction():
-            if not self._database.execute(_JOBS_OF_DATASET, dataset_id):
-                self.remove(dataset_id)
+        return True
 
     def table(self, dataset_id: str, name: str) -> pd.DataFrame:
         return read_table(self.folder(dataset_id) / f"{name}.parquet")
@@ -168,11 +202,12 @@ def _present(ratings: Ratings, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(ratings, name)) is not None}
 
 
-def _link_or_copy(path: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(path)
-    except OSError:  # not every file system has links
-        shutil.copyfile(path, target)
+def _keep(path: Path, target: Path, is_ours: bool) -> None:
+    """A link will do for a file of the store's own. A user's file may be overwritten."""
+    if is_ours:
+        with suppress(OSError):  # not every file system has links
+            return target.hardlink_to(path)
+    shutil.copyfile(path, target)
 
 
 def _dataset(row: sqlite3.Row) -> Dataset:

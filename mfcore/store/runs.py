@@ -28,7 +28,7 @@ _SELECT = """
         best_epoch, last_epoch, scores, state, message
     FROM runs LEFT JOIN jobs ON jobs.id = job_id
 """
-_DELETED = "This run has been deleted. Choose another, or train a new one."
+RUN_DELETED = "That run has been deleted. Choose another, or train a new one."
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,13 @@ class Runs:
     def get(self, run_id: int) -> Run:
         if run := self.find(run_id):
             return run
-        raise UserError(_DELETED)
+        raise UserError(RUN_DELETED)
 
     def history(self, run_id: int) -> list[Epoch]:
         """The curves up to the latest checkpoint."""
         for row in self._database.execute("SELECT history FROM runs WHERE id = ?", run_id):
             return [Epoch(**epoch) for epoch in json.loads(row["history"])]
-        raise UserError(_DELETED)
+        raise UserError(RUN_DELETED)
 
     def rename(self, run_id: int, name: str) -> None:
         self._update(run_id, name=name)
@@ -164,7 +164,7 @@ class Runs:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         statement = f"UPDATE runs SET {assignments} WHERE id = ?"
         if not self._database.change(statement, *columns.values(), run_id):
-            raise UserError(_DELETED)
+            raise UserError(RUN_DELETED)
 
 
 def _encoded(record: Any) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import ipaddress
 import os
+import re
 import secrets
 from enum import Enum
 from urllib.parse import urlsplit
@@ -13,7 +14,11 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 SHARE_VARIABLE = "MF_STUDIO_SHARE"
-_FILE_ROUTES = ("/_stcore/upload_file", "/media/", "/exports/")
+_HEALTH = "/_stcore/health"
+# A page, Streamlit's own code, fonts and icons, and the connection that draws the page.
+_FOR_VIEWERS = re.compile(
+    r"/?|/[\w.-]+/?|/static(/\w[\w.-]*)+|(/\w+)?/_stcore/(stream|health|host-config)"
+)
 
 
 class Role(Enum):
@@ -35,6 +40,11 @@ def is_loopback(host: str | None) -> bool:
 
 def is_shared() -> bool:
     return bool(os.environ.get(SHARE_VARIABLE)) or not is_loopback(st.get_option("server.address"))
+
+
+def base_path() -> str:
+    """Such as "/studio", or else empty."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
 def can_edit() -> bool:
@@ -77,12 +87,17 @@ def _intercept(request: HTTPConnection) -> Response | None:
         return _refusal("MF Studio doesn't answer requests from other sites.")
     if not is_shared():
         return None if is_loopback(hostname) else _refusal("Open MF Studio as localhost.")
-    if _role_of(secret := request.query_params.get("token")):
-        return _admission(request, str(secret))
     role = _role_of(request.cookies.get(_COOKIE))
+    if offered := _role_of(request.query_params.get("token")):
+        # An owner who tries the viewers' link stays the owner.
+        return _admission(request, SECRETS[role if role is Role.EDITOR else offered])
+    path = request.scope["path"].removeprefix(base_path())
+    if role is Role.EDITOR or path == _HEALTH:
+        return None
     if role is None:
         return _refusal("Open MF Studio with one of the secret links printed when it started.")
-    if role is Role.VIEWER and any(route in request.scope["path"] for route in _FILE_ROUTES):
+    only_looks = request.scope.get("method", "GET") in ("GET", "HEAD")
+    if not (only_looks and _FOR_VIEWERS.fullmatch(path)):
         return _refusal("This link is for viewing: it can't upload or download.")
     return None
 

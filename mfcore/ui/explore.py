@@ -18,7 +18,7 @@ from mfcore.ui import studio
 from mfcore.ui.clicks import on_click
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import pick_user, search_box, show_open_tab
+from mfcore.ui.widgets import no_such_user, pick_user, search_box, show_open_tab
 
 _MARKED_LIKES = 40
 _FOUND = 12
@@ -83,7 +83,7 @@ def _user_marks(taste_map: TasteMap, model: Model, user: str) -> dict[str, pd.Da
     likes = rated[favourites][is_liked(model.ratings, values[favourites])]
     picks = recommender.top(who, LIST_LENGTH, Wishes())[0]
     if len(rated) == 0:
-        st.caption(plain(f"There is no user {user} here, so the stars mark popular items."))
+        st.caption(plain(f"{no_such_user(user)}, so the stars mark popular items."))
     return {
         "likes": taste_map.locate(recommender, likes),
         "picks": taste_map.locate(recommender, picks[picks >= 0]),

@@ -1,15 +1,16 @@
 """The How it works page: a tiny table to step through, and one of its cells worked out."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from mfcore.charts.lesson import RATINGS_SERIES, error_curve, number, tables, taste_map
 from mfcore.charts.network import network_diagram
-from mfcore.errors import UserError
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson, Worked
+from mfcore.ui.actions import take_notices
 from mfcore.ui.clicks import on_click
+from mfcore.ui.controlled import controlled
 from mfcore.ui.text import plain
 
 _FRAME_SECONDS = 0.3
@@ -45,9 +46,6 @@ class _Desk:
     def start_over(self) -> None:
         self.lesson = Lesson(self.lesson.stars, self.lesson.seed + 1)
         self.pause()
-
-    def select(self, film: int, person: int) -> None:
-        self.film, self.person = film, person
 
     def click(self, series: int, place: int) -> None:
         if series == RATINGS_SERIES:
@@ -145,16 +143,15 @@ def _commentary(lesson: Lesson) -> str:
 def _show_cell(desk: _Desk) -> None:
     lesson, person, film = desk.lesson, desk.person, desk.film
     stars = int(lesson.stars[person, film])
-    st.session_state.update(person=person, film=film, stars=stars)
     with st.container(horizontal=True):
-        for key, names in (("person", PEOPLE), ("film", FILMS)):
+        for side, names, chosen in (("person", PEOPLE, person), ("film", FILMS, film)):
             st.selectbox(
-                key.capitalize(),
+                side.capitalize(),
                 range(len(names)),
-                format_func=names.__getitem__,
-                key=key,
+                chosen,
+                names.__getitem__,
                 label_visibility="collapsed",
-                on_change=lambda: desk.select(st.session_state.film, st.session_state.person),
+                **controlled(f"lesson {side}", chosen, partial(setattr, desk, side)),
             )
     st.table(_sum_rows(lesson.worked(person, film)), border="horizontal", alt="The cell's sum")
     st.markdown(_reading(lesson, person, film))
@@ -163,18 +160,12 @@ def _show_cell(desk: _Desk) -> None:
         _RATINGS,
         format_func=_RATINGS.__getitem__,
         required=True,
-        key="stars",
-        on_change=_rate,
-        args=(desk,),
+        default=stars,
         width="stretch",
+        **controlled("lesson stars", stars, partial(lesson.rate, person, film), (person, film)),
     )
-
-
-def _rate(desk: _Desk) -> None:
-    try:
-        desk.lesson.rate(desk.person, desk.film, st.session_state.stars)
-    except UserError as error:
-        st.toast(plain(error))
+    for refusal in take_notices():
+        st.warning(plain(refusal))
 
 
 def _sum_rows(worked: Worked) -> dict[str, str]:
@@ -187,7 +178,8 @@ def _sum_rows(worked: Worked) -> dict[str, str]:
 
 
 def _reading(lesson: Lesson, person: int, film: int) -> str:
-    stars, predicted = lesson.stars[person, film], lesson.worked(person, film).total
+    stars, worked = lesson.stars[person, film], lesson.worked(person, film)
+    predicted = worked.total
     if stars != GAP:
         direction = "low" if predicted < stars else "high"
         miss = number(abs(stars - predicted))
@@ -195,7 +187,7 @@ def _reading(lesson: Lesson, person: int, film: int) -> str:
         return f"{PEOPLE[person]} gave it {stars}★, so this is {verdict}."
     if lesson.epoch == 0:
         return f"{PEOPLE[person]} hasn't seen it. This sum will become the prediction."
-    guess = np.clip(predicted, *SCALE)
+    guess = worked.prediction
     limited = "" if guess == predicted else ", since the scale ends there"
     return f"{PEOPLE[person]} hasn't seen it. The prediction is **{guess:.1f}★**{limited}."
 

@@ -8,14 +8,13 @@ import streamlit as st
 
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.evaluation.wording import rating_unit
-from mfcore.export.tables import csv_bytes
 from mfcore.fitting.model import Model
 from mfcore.recommend.reasons import PARTS, item_names
 from mfcore.recommend.recommender import order_names
 from mfcore.store.runs import Run
-from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
+from mfcore.ui.widgets import offer_csv
 
 ORDER_OF_PICKS = "Top picks are ranked by the chance of both choosing and liking an item."
 _PART_WORDS = dict(zip(PARTS, ("average", "user", "item", "taste", "end of scale"), strict=True))
@@ -44,16 +43,10 @@ def show(run: Run, user: str) -> None:
             help="The average of all ratings, plus how generous this user is, plus how much the "
             "item pleases everyone, plus how well it suits this user's taste.",
         )
-        if can_edit() and not picks.empty:
-            table = picks.drop(columns="because").assign(user=user, rank=picks.index + 1)
-            st.download_button(
-                "Download as CSV",
-                csv_bytes(table[["user", "rank", *table.columns[:-2]]]),
-                "top-picks.csv",
-                "text/csv",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+        if not picks.empty:
+            table = picks.drop(columns="because")
+            table.insert(0, "rank", picks.index + 1)
+            offer_csv(table, run, user, "top picks")
     with below:
         if wishes["order"] == "picks" and not picks.empty:
             st.caption(ORDER_OF_PICKS)

@@ -10,14 +10,12 @@ import streamlit as st
 from mfcore.data.ratings import Kind, Ratings
 from mfcore.evaluation.user_tables import every_item, predictions, rated_by
 from mfcore.evaluation.wording import counted, rating_unit
-from mfcore.export.tables import csv_bytes
 from mfcore.fitting.model import Model
 from mfcore.store.runs import Run
 from mfcore.ui import picks, studio
-from mfcore.ui.access import can_edit
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
-from mfcore.ui.widgets import pick_user, search_box, show_open_tab
+from mfcore.ui.widgets import no_such_user, offer_csv, pick_user, search_box, show_open_tab
 
 _OFFERED = 50
 # The numbers come first, as a phone shows little else.
@@ -64,7 +62,7 @@ def show(run: Run) -> None:
 def _introduction(subject: _Subject) -> str:
     rated, held_out = subject.rated, subject.held_out
     if rated.empty:
-        return f"There is no user {subject.user} here, so this is what a newcomer would be shown."
+        return f"{no_such_user(subject.user)}, so this is what a newcomer would be shown."
     if not subject.has_stars:
         return f"User {subject.user} picked {counted(len(rated), 'item')}."
     unit = rating_unit(subject.ratings.scale)
@@ -153,16 +151,7 @@ def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
         lazy=len(table) > 5_000,
         alt=f"Predictions for user {subject.user}",
     )
-    if can_edit():
-        # Not a callable: Streamlit drops such a file whenever a progress bar ticks anywhere.
-        st.download_button(
-            "Download as CSV",
-            csv_bytes(table.assign(user=subject.user)[["user", *table.columns]]),
-            f"{name}.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+    offer_csv(table, subject.run, subject.user, name)
 
 
 def _columns(subject: _Subject) -> dict[str, Any]:

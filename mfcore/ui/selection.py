@@ -6,13 +6,15 @@ import streamlit as st
 
 from mfcore.evaluation.wording import run_settings
 from mfcore.store.datasets import Dataset
-from mfcore.store.runs import Run
+from mfcore.store.runs import RUN_DELETED, Run
 from mfcore.ui import address, studio
+from mfcore.ui.actions import notify
+from mfcore.ui.controlled import controlled
 from mfcore.ui.text import plain
 
 
 def _chosen() -> dict[str, str]:
-    return address.kept("selection", ("data", "run", "user"))
+    return address.kept("selection", ("data", "run", "user", "preview"))
 
 
 def select_dataset(dataset_id: str) -> None:
@@ -25,6 +27,16 @@ def select_dataset(dataset_id: str) -> None:
 def select_run(run_id: int) -> None:
     select_dataset(studio.store().runs.get(run_id).dataset_id)
     _chosen()["run"] = str(run_id)
+    _chosen().pop("preview", None)
+
+
+def select_preview() -> None:
+    """The Train page follows the sliders from now until a run is started or picked."""
+    _chosen()["preview"] = "1"
+
+
+def wants_preview() -> bool:
+    return "preview" in _chosen()
 
 
 def select_user(user: str) -> None:
@@ -40,9 +52,12 @@ def current_dataset() -> Dataset:
     """The chosen one; at first, the one that was last added or trained on, or else the demo."""
     store = studio.store()
     datasets = {dataset.id: dataset for dataset in store.datasets.all()}
+    for dataset in datasets.values():
+        if _chosen().get("data") in dataset.origin.get("replaces", ()):
+            _chosen()["data"] = dataset.id
     if _chosen().get("data") not in datasets:
         if _chosen().pop("data", None):
-            st.toast("That data set has been deleted, so another is shown.")
+            notify("That data set has been deleted, so another is shown.")
         if run := _chosen_run():
             _chosen()["data"] = run.dataset_id
         else:
@@ -59,7 +74,7 @@ def current_run() -> Run | None:
     run = _chosen_run()
     if run is None or run.dataset_id != dataset.id:
         if _chosen().pop("run", None):
-            st.toast("That run has been deleted.")
+            notify(RUN_DELETED)
         run = next(iter(studio.store().runs.all(dataset.id)), None)
         if run:
             _chosen()["run"] = str(run.id)
@@ -68,10 +83,10 @@ def current_run() -> Run | None:
 
 def sidebar_pickers() -> None:
     store, dataset, run = studio.store(), current_dataset(), current_run()
-    names = {dataset.id: dataset.name for dataset in store.datasets.all()}
+    names = {each.id: each.name for each in store.datasets.all()} | {dataset.id: dataset.name}
     _picker("Data set", names, dataset.id, select_dataset)
     if run:
-        runs = store.runs.all(dataset.id)
+        runs = [*store.runs.all(dataset.id), run]  # another tab may just have deleted it
         labels = {
             run.id: f"{run.label} · {run_settings(run.config, dataset.kind, brief=True)}"
             for run in runs
@@ -86,14 +101,13 @@ def run_caption(run: Run) -> None:
 
 
 def _picker(label: str, labels: dict[Any, str], current: Any, choose: Any) -> None:
-    key = f"{label} picker"
-    st.session_state[key] = current
+    distinct = _distinct(labels)
     st.sidebar.selectbox(
         label,
         labels,
-        format_func=_distinct(labels).__getitem__,
-        key=key,
-        on_change=lambda: choose(st.session_state[key]),
+        list(labels).index(current),
+        distinct.__getitem__,
+        **controlled(f"{label} picker", current, choose, distinct),
     )
 
 
@@ -108,7 +122,5 @@ def _distinct(labels: dict[Any, str]) -> dict[Any, str]:
 
 
 def _chosen_run() -> Run | None:
-    run_id = _chosen().get("run", "")
-    return (
-        studio.store().runs.find(int(run_id)) if run_id.isdecimal() and len(run_id) < 18 else None
-    )
+    run_id = address.number(_chosen().get("run"))
+    return None if run_id is None else studio.store().runs.find(run_id)

@@ -17,37 +17,40 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from mfcore.compiled import one_blas_thread
-from mfcore.errors import UserError
+from mfcore.errors import explanation
 from mfcore.ui import access, studio
 from mfcore.ui.take_away import downloads
 from mfcore.ui.text import plain
 
 _M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
+_FAULT = (
+    "This page failed through a fault in MF Studio. Your data and runs are safe. "
+    "Reload the page; the terminal shows the details."
+)
 
 
 def options() -> dict[str, Any]:
     return {
         "lifespan": _lifespan,
         "middleware": [Middleware(access.Gate)],
-        "routes": [downloads.ROUTE],
+        "routes": [downloads.route()],
         "on_script_error": _show_error,
     }
 
 
 def _show_error(error: Exception) -> bool:
-    if isinstance(error, UserError):
-        st.error(plain(error))
-    else:
-        logging.error("A page failed", exc_info=error)
-        st.error(
-            "This page failed through a fault in MF Studio. Your data and runs are safe. "
-            "Reload the page; the terminal shows the details."
-        )
+    st.error(plain(explanation(error) or _FAULT))
     return True
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Streamlit logs every error's traceback, even one that the page explains."""
+    return not (record.exc_info and explanation(record.exc_info[1]))
 
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    logging.getLogger("streamlit.error_util").addFilter(_is_our_fault)
     _share_one_heap()
     one_blas_thread()
     supervisor = studio.supervisor()
@@ -74,7 +77,7 @@ def _announce() -> None:
     address, port = st.get_option("server.address"), st.get_option("server.port")
     host = _network_address() if address in (None, "0.0.0.0", "::") else address
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    url = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}/"
+    url = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}{access.base_path()}/"
     links = {"Open": url}
     if access.is_shared():
         links = {role.value: f"{url}?token={secret}" for role, secret in access.SECRETS.items()}

@@ -2,19 +2,21 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
-
-import streamlit as st
 
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import SPLIT_LABELS, Split, available_splits
 from mfcore.errors import UserError
-from mfcore.model.config import NUMBERS, SETTINGS, Choice, Config, Number
-from mfcore.ui import address
+from mfcore.model.config import NUMBERS, RECIPE_METHODS, SETTINGS, Choice, Config, Number
+from mfcore.model.presets import PRESETS
+from mfcore.ui import address, selection
+from mfcore.ui.actions import notify
 
 _SHARE: dict[str, Any] = {"limits": (0, 0.45), "steps": (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)}
 _SPLIT_FIELDS = {"split": "by", "validation": "validation", "test": "test", "split_seed": "seed"}
+# K, epochs and regularization mean the same in every method, so those sliders stay put.
+_OF_ONE_METHOD = ("recipe", "optimizer", "learning_rate", "batch_size", "biases")
 
 CONTROLS: dict[str, Number | Choice] = {
     **SETTINGS,
@@ -36,44 +38,63 @@ CONTROLS: dict[str, Number | Choice] = {
 
 def current(ratings: Ratings) -> tuple[Config, Split]:
     """What the Train page's controls show. A value that makes no sense counts as not given."""
-    values: dict[str, Any] = {}
-    for name, text in stored().items():
-        with suppress(UserError):
-            values[name] = CONTROLS[name].checked(name, _parsed(text))
-    split = {field: values.pop(name) for name, field in _SPLIT_FIELDS.items() if name in values}
-    if split.get("by") not in (ways := available_splits(ratings)):
-        split["by"] = ways[0]
-    try:
-        return Config(**values), Split(**split)
-    except UserError:  # a recipe of another method
-        del values["recipe"]
-        return Config(**values), Split(**split)
+    return _settled(ratings, _given())
+
+
+def for_tuning(ratings: Ratings) -> tuple[Config, Split]:
+    """The tutorials' recipes are there to be run as written, and the ranges don't suit them."""
+    given = _given()
+    if given.get("recipe", "standard") != "standard":
+        given = {name: given[name] for name in given.keys() & {"method", "seed", *_SPLIT_FIELDS}}
+    return _settled(ratings, given)
 
 
 def by_control(config: Config, split: Split) -> dict[str, Any]:
     return asdict(config) | {name: getattr(split, field) for name, field in _SPLIT_FIELDS.items()}
 
 
-def apply(config: Config, split: Split | None = None) -> None:
-    """Move the Train page's controls there. May be called from any page."""
-    defaults = by_control(Config(method=config.method), Split())
-    defaults |= {"method": Config().method, "split": None if "split" in stored() else Split().by}
-    for name, value in by_control(config, split or Split()).items():
-        if split or name not in _SPLIT_FIELDS:
-            _store(name, value if value != defaults[name] else None)
+def apply(ratings: Ratings, config: Config, split: Split | None = None) -> None:
+    """Move the Train page's controls there, from any page. The split is the usual one if None."""
+    usual_split = _usual_split(ratings, config.recipe)
+    usual = by_control(Config(method=config.method), usual_split) | {"method": Config().method}
+    for name, value in by_control(config, split or usual_split).items():
+        _store(name, value if value != usual[name] else None)
     address.write()
 
 
 def change(name: str, value: Any) -> None:
-    if name == "method":  # one method's good values are poor ones for another
-        for other in SETTINGS.keys() - {"seed"}:
+    if name == "method":
+        dropped = [CONTROLS[other].label for other in _OF_ONE_METHOD if other in stored()]
+        for other in _OF_ONE_METHOD:
             _store(other, None)
+        if dropped:
+            notify(f"Each method has its own advanced settings. Set back: {', '.join(dropped)}.")
     _store(name, value)
 
 
-def take_change() -> bool:
-    """Whether a control has moved since this was last asked."""
-    return bool(st.session_state.pop("settings changed", False))
+def _given() -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, text in stored().items():
+        with suppress(UserError):
+            values[name] = CONTROLS[name].checked(name, _parsed(text))
+    method = values.get("method", Config().method)
+    if RECIPE_METHODS.get(values.get("recipe", ""), method) != method:
+        del values["recipe"]
+    return values
+
+
+def _settled(ratings: Ratings, given: dict[str, Any]) -> tuple[Config, Split]:
+    config = Config(**{name: value for name, value in given.items() if name in SETTINGS})
+    split = {field: given[name] for name, field in _SPLIT_FIELDS.items() if name in given}
+    if split.get("by") not in available_splits(ratings):
+        split.pop("by", None)
+    return config, replace(_usual_split(ratings, config.recipe), **split)
+
+
+def _usual_split(ratings: Ratings, recipe: str) -> Split:
+    """A recipe's split comes and goes with the recipe."""
+    preset = next(each for each in PRESETS.values() if each.config.recipe == recipe)
+    return replace(preset.split, by=available_splits(ratings)[0])
 
 
 def stored() -> dict[str, str]:
@@ -81,7 +102,7 @@ def stored() -> dict[str, str]:
 
 
 def _store(name: str, value: Any) -> None:
-    st.session_state["settings changed"] = True
+    selection.select_preview()
     if value is None:
         stored().pop(name, None)
     else:

@@ -4,6 +4,8 @@ import streamlit as st
 
 from mfcore.jobs.processes import WARMS_UP
 from mfcore.ui import address, preload, selection, settings, studio
+from mfcore.ui.actions import show_notices
+from mfcore.ui.data import loading
 from mfcore.ui.text import plain
 
 _MARK = (
@@ -39,11 +41,14 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     st.html(_STYLE)
     if trouble := studio.store_trouble():
         st.warning(plain(trouble))
+    address.keep_out_of_history()
     selection.sidebar_pickers()
     settings.stored()  # read from the address on whichever page a visit starts
+    loading.followed()
     address.write()
     if WARMS_UP:
         preload.front_end()
+    show_notices()
     page.run()
     if WARMS_UP and (current := selection.current_run()):
         studio.open_ahead(current)

@@ -1,5 +1,7 @@
 """The Try it yourself page: a visitor rates a few items, and their list follows at once."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -10,6 +12,7 @@ from mfcore.fitting.model import Model
 from mfcore.recommend.reasons import item_names
 from mfcore.store.runs import Run
 from mfcore.ui import picks, studio
+from mfcore.ui.controlled import controlled
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import search_box
@@ -83,21 +86,20 @@ def _turn_page() -> None:
 def _show_rows(run: Run, ratings: Ratings, rows: Rows) -> None:
     own, listing = _own_stars(run), st.container(gap="xsmall")
     for row, name in zip(rows.tolist(), item_names(ratings, rows), strict=True):
-        key = f"stars-{run.dataset_id}-{row}"
+        key, note = f"stars-{run.dataset_id}-{row}", partial(_note, own, row)
         line = listing.container(
             horizontal=True, wrap=False, vertical_alignment="center", key=f"row-{key}"
         )
         if ratings.kind is Kind.COUNTS:
-            st.session_state[key] = row in own
-            line.checkbox(plain(name), key=key, on_change=_note, args=(own, row, key))
+            line.checkbox(plain(name), row in own, **controlled(key, row in own, note))
         else:
-            st.session_state[key] = own[row] - 1 if row in own else None
+            stars = own[row] - 1 if row in own else None
             line.markdown(plain(name), width="stretch")
-            line.feedback("stars", key=key, on_change=_note, args=(own, row, key))
+            line.feedback("stars", default=stars, **controlled(key, stars, note))
 
 
-def _note(own: dict[int, int], row: int, key: str) -> None:
-    answer = st.session_state[key]  # a tick, or stars counted from 0
+def _note(own: dict[int, int], row: int, answer: int | None) -> None:
+    """A tick, or stars counted from 0."""
     if answer is None or answer is False:
         own.pop(row, None)
     else:

@@ -12,6 +12,7 @@ from mfcore.store.jobs import Job, State
 from mfcore.store.runs import Run
 from mfcore.ui import selection, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action, show_notices
 from mfcore.ui.text import plain
 
 TICK_SECONDS = 0.25
@@ -29,6 +30,10 @@ def follow_job(job_id: int, draw: Callable[[Job], None] | None = None) -> None:
     job = jobs.get(job_id)
     if not job.state.active:
         st.rerun()
+    show_notices()
+    if trouble := studio.supervisor().trouble:
+        st.warning(plain(f"{trouble} This page goes on by itself when there is room."))
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(1.0, job.progress.get("fraction", 0.0)), text=plain(_status(job)))
         if can_edit():
@@ -37,8 +42,7 @@ def follow_job(job_id: int, draw: Callable[[Job], None] | None = None) -> None:
                 key=f"stop-{job_id}",
                 icon=":material/stop:",
                 disabled=job.stop_requested,
-                on_click=jobs.request_stop,
-                args=(job_id,),
+                on_click=action(jobs.request_stop, job_id),
             )
     if draw:
         draw(job)

@@ -4,16 +4,23 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from mfcore.charts.theme import PLOTLY_CONFIG
 from mfcore.data.ratings import Ratings
+from mfcore.export.tables import csv_bytes
+from mfcore.store.runs import Run
 from mfcore.ui import selection
-from mfcore.ui.text import plain
+from mfcore.ui.access import can_edit
+from mfcore.ui.text import file_name, plain
 
 # Every option of a select box slows each redraw. Of more users, only a few are listed.
 _ALL_LISTED, _FEW = 1_000, 200
+# A select box forgets what is typed once that equals its value: 196 over 19 gives 6. With this
+# invisible mark before the value, nothing typed ever does.
+_MARK = "\u2060"
 
 
 def show_chart(figure: go.Figure, alt: str, **options: Any) -> None:
@@ -42,19 +49,40 @@ def pick_user(ratings: Ratings) -> str:
     chosen = selection.chosen_user()
     if chosen is None:  # someone with enough ratings to be interesting, but not an outlier
         chosen = str(ids[int(np.argmax(counts >= np.quantile(counts, 0.75)))])
-    st.session_state["user picker"] = chosen
-    listed = ids if len(ids) <= _ALL_LISTED else ids[:_FEW]
+    listed = ratings.users.in_order[: None if len(ids) <= _ALL_LISTED else _FEW].tolist()
+    key = f"user picker {selection.current_dataset().id}"
+    st.session_state[key] = shown = _MARK + chosen
+    options = [shown if user == chosen else user for user in listed]
     st.selectbox(
         "User",
-        list(dict.fromkeys([*listed.tolist(), chosen])),
-        key="user picker",
+        options if chosen in listed else [shown, *options],
+        key=key,
         accept_new_options=True,
+        filter_mode="contains",
         help="Pick one, or type any user's id and press Enter.",
-        on_change=lambda: selection.select_user(st.session_state["user picker"].strip()),
+        on_change=lambda: selection.select_user(st.session_state[key].lstrip(_MARK).strip()),
         width=260,
     )
     selection.select_user(chosen)
-    is_search = len(ids) > len(listed) and ratings.users.row(chosen) < 0
+    is_search = chosen and len(ids) > len(listed) and ratings.users.row(chosen) < 0
     if is_search and len(similar := ids[ids.str.contains(chosen, case=False, regex=False)]):
         st.caption(plain(f"Ids that contain this: {', '.join(similar[:8])}"))
     return chosen
+
+
+def no_such_user(user: str) -> str:
+    """The start of a sentence."""
+    return f"There is no user {user} here" if user else "No user's id was given"
+
+
+def offer_csv(table: pd.DataFrame, run: Run, user: str, what: str) -> None:
+    if can_edit():
+        # Not a callable: Streamlit drops such a file whenever a progress bar ticks anywhere.
+        st.download_button(
+            "Download as CSV",
+            csv_bytes(table.assign(user=user)[["user", *table.columns]]),
+            file_name(f"user {user}", run.label, what, suffix="csv"),
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )

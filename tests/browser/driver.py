@@ -38,9 +38,9 @@ expect.set_options(timeout=PATIENCE_MS)
 class Server:
     """`mf-studio` on a free loopback port, with its own store."""
 
-    def __init__(self, home, *flags, env=None, command=None, cwd=ROOT):
+    def __init__(self, home, *flags, env=None, command=None, cwd=ROOT, port=None):
         self.home = Path(home)
-        self.port = free_port()
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = self.home.parent / f"{self.home.name}-{self.port}.log"
         command = command or [sys.executable, "-m", "mfcore.cli"]
@@ -53,6 +53,8 @@ class Server:
                 env=os.environ | {"MF_STUDIO_HOME": str(home)} | (env or {}),
                 stdout=log,
                 stderr=log,
+                stdin=subprocess.DEVNULL,
+                process_group=0,
             )
         wait_until(lambda: "http" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
@@ -72,7 +74,7 @@ class Server:
     def stop(self):
         """As Ctrl-C does."""
         if self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
+            os.killpg(self.process.pid, signal.SIGINT)
             self.process.wait(30)
 
     def __enter__(self):
@@ -133,6 +135,11 @@ def settle(page):
     expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
 
 
+def slow_down(page, times=6):
+    """As a weak computer would."""
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": times})
+
+
 def go_to(page, title):
     """Through the sidebar, as a visitor would."""
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
@@ -148,7 +155,7 @@ def choose(page, label, option):
     """In a select box."""
     box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$"))
     box.click()
-    box.press_sequentially(option)  # filled at once over 1, the box would take 105 for 05
+    box.press_sequentially(option)
     box.press("Enter")
 
 

@@ -14,7 +14,8 @@ from mfcore.store.home import Store
 from tests.browser.driver import Server, button, choose, settle, visit, wait_until
 from tests.browser.uploading import drop, upload
 from tests.data.mirror import serving
-from tests.data.reading.samples import as_text, as_workbook, table
+from tests.data.reading.samples import as_text, as_workbook, as_zip, table
+from tests.samples import small_ratings
 
 ROWS = table(0, range(1, 13), range(101, 109), [1, 2, 3, 4, 5])
 MARKUP = "![x](http:y) <b>x</b>"
@@ -149,6 +150,68 @@ def test_renaming_and_deleting_with_the_runs_named(data_page, saved, store):
     button(page, "Delete it").click()
     expect(page.get_by_role("heading", name="<b>x</b>")).to_have_count(0)
     assert dataset.id not in [each.id for each in store.datasets.all()]
+
+
+def test_deleting_asks_again_if_a_run_has_come_since(data_page, saved, store):
+    page = data_page
+    upload(page, saved("wanted.csv", ROWS))
+    dataset = store.datasets.all()[0]
+    button(page, "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It has no runs")
+    store.runs.add(dataset.id, Config(), Split(), "From the other tab")
+
+    button(page, "Delete it").click()
+
+    expect(page.get_by_role("dialog")).to_contain_text("Nothing is deleted yet")
+    expect(page.get_by_role("dialog")).to_contain_text("From the other tab")
+    assert store.runs.all(dataset.id)
+    button(page, "Delete it").click()
+    wait_until(lambda: dataset not in store.datasets.all())
+
+
+def test_of_two_data_sets_with_one_name_the_shown_one_is_renamed_and_deleted(page, server, store):
+    older, newer = (store.datasets.add(small_ratings(users), "twin") for users in (20, 30))
+    store.database.execute("UPDATE datasets SET name = 'twin' WHERE id = ?", newer.id)
+    visit(page, f"{server.url}/data?data={newer.id}")
+    page.get_by_role("combobox", name="Data set").click()
+    page.get_by_role("option", name="twin", exact=True).click()
+    expect(metric(page, "Users")).to_have_text("20")
+
+    button(page, "Rename").click()
+    page.get_by_role("textbox", name="Name").fill("elder")
+    button(page, "Save the name").click()
+    expect(heading(page, "elder")).to_be_visible()
+    button(page, "Delete").click()
+    button(page, "Delete it").click()
+
+    wait_until(lambda: older.id not in [each.id for each in store.datasets.all()])
+    assert store.datasets.get(newer.id).name == "twin"
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "zip"])
+def test_a_good_file_loads_after_one_that_was_cut_short(data_page, saved, kind):
+    whole = as_workbook({"A": ROWS}) if kind == "xlsx" else as_zip({"a.csv": b"1,2,3\n" * 99})
+    drop(data_page, saved(f"cut.{kind}", whole[:-40]))
+    shows(data_page, "damaged, cut short")
+
+    upload(data_page, saved(f"after-{kind}.csv", ROWS))
+
+
+def test_titles_that_hardly_match_are_asked_about_and_a_new_choice_keeps_the_old(data_page, saved):
+    page, titles = data_page, as_text([(item, f"Film {item}") for item in range(101, 109)])
+    upload(page, saved("films.zip", as_zip({"u.data": as_text(ROWS), "u.item": titles})))
+    drop(page, saved("products.csv", [("id", "title"), (101, "Mug"), (102, "Teapot")]))
+    shows(page, "describes only 2 of the 8 items")
+    button(page, "Cancel").click()
+
+    open_tab(page, "Change how it is read")
+    page.get_by_role("spinbutton", name="Lowest rating").fill("0")
+    button(page, "Read it again").click()
+
+    shows(page, "The scale runs from 0")
+    shows(page, "Matched 8 of the 8 items")
+    expect(heading(page, "films.zip")).to_be_visible()
+    expect(page.get_by_test_id("stToast")).to_have_count(0)
 
 
 def test_the_template_the_demo_and_the_way_back(data_page, saved):

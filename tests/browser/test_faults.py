@@ -1,10 +1,12 @@
 """The server's own ends, and stores that it can't fully use."""
 
+import gzip
 import os
 import shutil
 import stat
 import sys
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -37,6 +39,43 @@ def test_a_run_outlives_its_server(page, serve, store, ending):
     expect(page.get_by_text("shut down before this was done. What it learned")).to_be_visible()
     page.get_by_role("button", name="Continue for").click()
     wait_until(lambda: store.runs.all()[0].state is State.RUNNING)
+
+
+def test_a_load_that_its_server_did_not_outlive_says_so(page, serve, tmp_path):
+    # Uneven rows take the slow path, so that a small file lasts for minutes.
+    (tmp_path / "long.gz").write_bytes(gzip.compress(b"a,x,1\n# a remark\n" * 200_000) * 200)
+    server = serve()
+    visit(page, f"{server.url}/data")
+    page.locator("input[type=file]").set_input_files(tmp_path / "long.gz")
+    expect(page.get_by_text("Reading long.gz")).to_be_visible()
+
+    server.process.kill()
+    server.process.wait()
+    serve(port=server.port)
+
+    expect(page.get_by_text("long.gz was not loaded")).to_be_visible()
+    expect(page.get_by_text("shut down before this was done")).to_be_visible()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+def test_a_full_disk_is_told_and_the_page_goes_on_when_there_is_room(page, serve, store):
+    store.datasets.add(small_ratings(600, 200), "Films")
+    server = serve()
+    visit(page, f"{server.url}/?method=sgd&k=1024&epochs=100000")
+    button(page, "Train").click()
+    wait_until(lambda: any(run.checkpoint for run in store.runs.all()))
+    process = psutil.Process(server.process.pid)
+    unlimited = process.rlimit(psutil.RLIMIT_FSIZE)
+
+    for each in (process, *server.workers()):
+        each.rlimit(psutil.RLIMIT_FSIZE, (0, unlimited[1]))
+    expect(page.get_by_text("goes on by itself when there is room")).to_be_visible()
+    for each in (process, *server.workers()):
+        each.rlimit(psutil.RLIMIT_FSIZE, unlimited)
+
+    page.get_by_role("button", name="Continue for").click()
+    wait_until(lambda: store.runs.all()[0].state is State.RUNNING)
+    assert "Traceback" not in server.output
 
 
 def test_a_newer_store_is_explained_and_a_temporary_one_works(page, serve, store):

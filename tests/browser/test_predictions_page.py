@@ -81,6 +81,46 @@ def test_an_unknown_user_gets_popular_items_and_is_told_so(page, url):
     expect(page.get_by_role("tabpanel")).to_contain_text(re.compile("popular|most liked", re.I))
 
 
+@pytest.mark.parametrize("way", ["key by key", "pasted"])
+def test_an_id_that_begins_with_the_shown_one_is_taken_whole(page, url, way):
+    visit(page, f"{url}?user=1")
+    box = page.get_by_role("combobox", name="User")
+
+    for user in ("11", "119", "9", "19"):
+        box.click()
+        if way == "pasted":
+            box.fill(user)
+        else:
+            box.press_sequentially(user, delay=60)
+        box.press("Enter")
+        expect(page.get_by_text(f"User {user} rated")).to_be_visible()
+        settle(page)
+
+
+def test_users_are_listed_in_natural_order(page, url):
+    visit(page, f"{url}?user=fan")
+    page.get_by_role("combobox", name="User").click()
+    page.keyboard.type("1")
+
+    expect(page.get_by_role("option").nth(3)).to_be_visible()
+    assert page.get_by_role("option").all_inner_texts()[1:4] == ["1", "10", "11"]
+
+
+def test_a_blank_id_gets_a_sentence(page, url):
+    visit(page, url)
+    choose(page, "User", " ")
+
+    expect(page.get_by_text("No user's id was given")).to_be_visible()
+
+
+def test_a_download_is_named_after_its_user_and_run(page, url):
+    visit(page, f"{url}?user=7")
+    with page.expect_download() as download:
+        button(page, "Download as CSV").click()
+
+    assert re.fullmatch(r"user-7-x-http-[\w-]+-top-picks\.csv", download.value.suggested_filename)
+
+
 def test_a_user_who_has_rated_everything_is_told_so(page, url):
     visit(page, f"{url}?user=fan")
 

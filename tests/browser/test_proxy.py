@@ -1,5 +1,6 @@
 """The manual's nginx settings, on loopback, with a certificate made for the test."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -20,7 +21,9 @@ from tests.browser.driver import (
 from tests.browser.uploading import upload
 from tests.samples import small_ratings
 
-pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+pytestmark = pytest.mark.skipif(
+    not shutil.which("nginx") and not os.environ.get("CI"), reason="nginx is not installed"
+)
 
 
 @pytest.fixture

@@ -129,6 +129,54 @@ def test_a_viewer_can_browse_but_not_change_or_take_anything(page, shared):
         assert ask(shared, method, path, cookie(shared, "Viewers")).status == 403
 
 
+def test_a_viewer_gets_all_that_a_page_asks_for_and_nothing_unlisted(page, shared):
+    refused = []
+    page.on("response", lambda got: got.status == 403 and refused.append(got.url))
+    visit(page, shared.secret_link("Viewers"))
+    for title in ("Explore", "How it works"):
+        go_to(page, title)
+
+    assert page.evaluate(
+        "document.fonts.load('1em \"Material Symbols Rounded\"').then(f => f.length)"
+    )
+    assert refused == []
+    for path in ("/_stcore/metrics", "/static/../media/a.csv", "/app/static/a", "/auth/login"):
+        assert ask(shared, "GET", path, cookie(shared, "Viewers")).status == 403
+
+
+def test_the_viewers_link_does_not_demote_the_owner(page, shared):
+    for role in ("Viewers", "Full use", "Viewers"):
+        visit(page, shared.secret_link(role))
+
+    expect(button(page, "Train")).to_be_enabled()
+
+
+def test_the_health_check_needs_no_secret(local, shared):
+    assert [ask(each, "GET", "/_stcore/health", {}).status for each in (local, shared)] == [200] * 2
+
+
+def test_all_works_under_a_base_path(browser, page, serve, store):
+    add_finished_run(store, store.datasets.add(small_ratings(), "Films").id)
+    server = serve("--share", "127.0.0.1", env={"STREAMLIT_SERVER_BASE_URL_PATH": "tools/studio"})
+    viewer = new_page(browser)
+    visit(viewer, server.secret_link("Viewers"))
+    go_to(viewer, "Predictions")
+    viewer.reload()
+    expect(viewer.get_by_text("that it never saw")).to_be_visible()
+
+    visit(page, server.secret_link("Full use"))
+    go_to(page, "Take it away")
+    button(page, "Make the report").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the report").click()
+
+    assert "Films" in download.value.path().read_text()
+    assert "/tools/studio/exports/" in download.value.url
+    assert viewer.request.get(download.value.url).status == 403
+    assert ask(server, "GET", "/tools/studio/_stcore/health", {}).status == 200
+    viewer.context.close()
+
+
 def test_the_full_link_can_download_and_visitors_do_not_mix(browser, page, shared):
     other = new_page(browser)
     for visitor, role, user in ((page, "Full use", "3"), (other, "Viewers", "4")):

@@ -1,3 +1,4 @@
+import copy
 from xml.etree import ElementTree
 
 import numpy as np
@@ -49,6 +50,29 @@ def test_an_edit_keeps_what_was_learned_and_is_then_learned_too():
     assert (lesson.product == before).all()
     assert played(lesson).product[ANA, NOTTING_HILL] > before[ANA, NOTTING_HILL] + 1
     assert Lesson().stars[ANA, NOTTING_HILL] == GAP
+
+
+@pytest.mark.parametrize("stars", [1, 5])
+@pytest.mark.parametrize("person", range(len(PEOPLE)))
+def test_after_any_odd_rating_one_play_settles_it_within_the_scale(person, stars):
+    settled = played(Lesson())
+    for film in range(len(FILMS)):
+        lesson = copy.deepcopy(settled)
+        lesson.rate(person, film, stars)
+
+        assert played(lesson).epoch < settled.epoch + 300
+        gaps = np.array(cell_texts(lesson))[lesson.stars == GAP]
+        assert all(1 <= float(text.split()[0]) <= 5 for text in gaps)
+        assert -2.5 < lesson.product.min() < lesson.product.max() < 7.5
+
+
+def test_the_error_follows_an_edit_and_its_correction_at_once():
+    lesson = played(Lesson())
+    before = lesson.errors[-1]
+    lesson.rate(ANA, DIE_HARD, 1)
+    assert lesson.errors[-1] > 0.7
+    lesson.rate(ANA, DIE_HARD, 5)
+    assert lesson.errors[-1] == before
 
 
 def test_a_persons_last_rating_stays():

@@ -1,22 +1,22 @@
 import gzip
-import hashlib
 import json
+import os
 import secrets
 import signal
 import subprocess
 import sys
+import unicodedata
+from contextlib import chdir
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
 
 import mfcore
-from mfcore.data import movielens
 from mfcore.data.folder import list_files
 from mfcore.jobs.context import StoppedError
 from mfcore.jobs.loading import Request, Source, load
 from mfcore.store.home import Store
-from tests.data.mirror import serving
 from tests.data.reading.samples import as_zip, triples, with_values
 
 RATINGS = b"7,1,5\n7,2,3\n8,1,4\n8,3,oops\n8,2,1\n"
@@ -58,7 +58,7 @@ def test_changed_choices_replace_a_data_set_only_if_it_has_no_runs(store):
     assert [dataset.id for dataset in store.datasets.all()] == [second.id]
     run_id = store.runs.add(second.id, mfcore.Config(), mfcore.Split())
     titled = replace(Request.again(store, second), choices={})
-    third = loaded(store, titled.with_sources({"items": uploaded(store, "t.csv", TITLES)}))
+    third = loaded(store, titled.with_side_files({"items": uploaded(store, "t.csv", TITLES)}))
     assert store.runs.get(run_id).dataset_id == second.id
     assert store.datasets.ratings(second.id).users.ids.tolist() == ["1", "2"]
     store.datasets.remove(second.id)
@@ -94,13 +94,128 @@ def test_a_folders_file_brings_its_companions_and_can_be_read_again_in_python(st
     source = Source("u1.base", str(folder / "u1.base"), is_copy=False)
     dataset = loaded(store, Request("u1", {"ratings": source}, {"scale": (0, 5)}))
     assert dataset.origin["side_files"] == ["test", "items"]
-    again = mfcore.read_ratings(folder / dataset.origin["file"], **dataset.origin["keywords"])
+    with chdir(folder):
+        again = mfcore.read_ratings(dataset.origin["file"], **dataset.origin["keywords"])
     assert again.frame.equals(store.datasets.ratings(dataset.id).frame)
     assert again.scale == dataset.scale == (0, 5)
-    without = loaded(store, Request.again(store, dataset).with_sources({"test": None}))
+    without = loaded(store, Request.again(store, dataset).with_side_files({"test": None}))
     assert without.origin["side_files"] == ["items"]
     store.datasets.remove(without.id)
     assert (folder / "u1.base").read_bytes() == RATINGS
+
+
+@pytest.fixture
+def in_folder(store, tmp_path):
+    """A data set that was loaded from the data folder, with its titles beside it."""
+    (tmp_path / "u.data").write_bytes(RATINGS)
+    (tmp_path / "u.item").write_bytes(TITLES + b"2,Twice\n99,Unrated\n")
+    source = Source("u.data", str(tmp_path / "u.data"), is_copy=False)
+    return loaded(store, Request("u.data", {"ratings": source}))
+
+
+def adding(store, dataset, role, content):
+    source = content and uploaded(store, f"{role}.csv", content)
+    return Request.again(store, dataset).with_side_files({role: source})
+
+
+@pytest.mark.parametrize("change", ["titles", "users", "test file", "choice"])
+def test_what_becomes_of_the_folder_s_files_changes_nothing(store, in_folder, tmp_path, change):
+    before = triples(store.datasets.ratings(in_folder.id))
+    (tmp_path / "u.data").write_bytes(b"1,1,1\n1,2,2\n")
+    (tmp_path / "u.item").unlink()
+    request = {
+        "titles": adding(store, in_folder, "items", TITLES),
+        "users": adding(store, in_folder, "users", b"id,age\n7,30\n8,40\n"),
+        "test file": adding(store, in_folder, "test", b"9,1,4\n8,2,1\n"),
+        "choice": replace(Request.again(store, in_folder), choices={"scale": [0, 5]}),
+    }[change]
+
+    ratings = store.datasets.ratings(loaded(store, request).id)
+
+    assert set(before) <= set(triples(ratings))
+    assert ratings.titles[:2].tolist() == ["Up", "Heat"]
+
+
+def test_titles_join_the_stored_ratings_where_no_copy_of_the_file_was_kept(store, tmp_path):
+    first = loaded(store, upload(store))
+    (tmp_path / "mine.csv").write_bytes(b"1,1,1\n1,2,2\n")
+    own_file = json.dumps(["mine.csv", str(tmp_path / "mine.csv"), False])
+    store.database.execute(
+        "UPDATE datasets SET details = json_set(details, '$.origin.sources.ratings', json(?))",
+        own_file,
+    )
+
+    titled = loaded(store, adding(store, store.datasets.get(first.id), "items", TITLES))
+    read_anew = loaded(store, Request.again(store, titled))
+
+    assert [each.rating_count for each in store.datasets.all()] == [2, 4]
+    assert (titled.name, read_anew.name) == ("mine.csv", "mine.csv (2)")
+
+
+def test_other_titles_leave_no_trace_of_the_old_which_stay_in_their_data_set(store, in_folder):
+    other = loaded(store, adding(store, in_folder, "items", b"id,title\n1,Mug\n2,Teapot\n"))
+
+    assert store.datasets.ratings(other.id).titles.tolist() == ["Mug", "Teapot"]
+    assert [note for note in other.notes if "Titles" in note] == [
+        "Titles file: Matched 2 of the 2 items (100%)."
+    ]
+    assert (in_folder.origin["skipped_count"], other.origin["skipped_count"]) == (2, 1)
+    assert store.datasets.ratings(in_folder.id).titles.tolist() == ["Up", "Heat", "Unrated"]
+
+
+@pytest.mark.parametrize(
+    ("role", "content"), [("items", b"id,title\n1,Mug\n"), ("users", b"id,age\n1,30\n")]
+)
+def test_a_list_that_few_ids_match_is_asked_about(store, role, content):
+    rows = "".join(f"{user},{item},3\n" for user in range(1, 6) for item in range(1, 6))
+    first = loaded(store, upload(store, f"user,item,rating\n{rows}".encode()))
+    request = adding(store, first, role, content)
+
+    outcome = load(store, request)
+
+    assert f"only 1 of the 5 {role}" in outcome.problem
+    assert store.datasets.all() == [first]
+    insisting = request.answered(outcome.keyword, outcome.answers["Use it anyway"])
+    assert loaded(store, insisting).origin["side_files"] == [role]
+
+
+def test_a_zip_s_titles_stay_or_the_new_choice_is_refused(store):
+    first = loaded(store, upload(store, as_zip({"u.data": RATINGS, "u.item": TITLES}), "a.zip"))
+
+    swapped = load(store, replace(Request.again(store, first), choices={"swap": True}))
+    rescaled = loaded(store, replace(Request.again(store, first), choices={"scale": [0, 5]}))
+
+    assert "The titles file can't be used" in swapped.problem
+    assert rescaled.origin["side_files"] == ["items"]
+    assert rescaled.origin["replaces"] == [first.id]
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda name: unicodedata.normalize("NFD", name).encode(),
+        lambda name: name.encode("cp949"),
+    ],
+    ids=["macOS", "Korean Windows"],
+)
+@pytest.mark.parametrize("place", ["zip", "folder"])
+def test_korean_file_names_are_understood(tmp_path, spelled, place):
+    files = {spelled("평점.csv"): RATINGS, spelled("영화.csv"): TITLES + b"9,x\n" * 20}
+    if place == "zip":  # zipfile would mark such names as UTF-8, so they are put in afterwards
+        stand_ins = {name: bytes([65 + at]) * len(name) for at, name in enumerate(files)}
+        content = as_zip({stand_ins[name].decode(): files[name] for name in files})
+        for name, stand_in in stand_ins.items():
+            content = content.replace(stand_in, name)
+        (source := tmp_path / "a.zip").write_bytes(content)
+    else:
+        for name, content in files.items():
+            (tmp_path / os.fsdecode(name)).write_bytes(content)
+        source = tmp_path / os.fsdecode(spelled("평점.csv"))
+
+    ratings = mfcore.read_ratings(source, beside=True)
+
+    assert ratings.titles[:2].tolist() == ["Up", "Heat"]
+    assert place == "folder" or "from 평점.csv" in ratings.notes[0]
 
 
 def test_only_small_plain_text_is_loaded_on_the_spot(store):
@@ -139,36 +254,3 @@ def test_a_kill_while_saving_leaves_nothing_listed_and_is_swept_away(store):
     assert list(store.home.rglob("ratings.npz"))
     store.sweep()
     assert not list(store.home.rglob("ratings.npz"))
-
-
-@pytest.fixture
-def site(tmp_path, monkeypatch):
-    """The folder of a local server that is asked in place of the MovieLens site."""
-    (folder := tmp_path / "site").mkdir()
-    with serving(folder) as address:
-        monkeypatch.setenv(movielens.MIRROR_VARIABLE, address)
-        yield folder
-
-
-def test_a_download_with_the_pinned_checksum_is_loaded(store, site, monkeypatch):
-    content = as_zip(
-        {"ml/u.data": RATINGS, "ml/u.item": TITLES, "ml/x.png": secrets.token_bytes(2**18)}
-    )
-    (site / "ml-100k.zip").write_bytes(content)
-    edition = movielens.Edition("Made up", hashlib.sha256(content).hexdigest())
-    monkeypatch.setitem(movielens.EDITIONS, "ml-100k", edition)
-    steps = []
-    outcome = load(store, Request.download(store, "ml-100k"), lambda *step: steps.append(step))
-    assert store.datasets.ratings(outcome.dataset_id).titles.tolist() == ["Up", "Heat"]
-    shares = [share for share, text in steps if text == "Downloading Made up"]
-    assert shares == sorted(shares)
-    assert 0 < shares[0] < shares[-1] == 1
-
-
-@pytest.mark.parametrize(("name", "cause"), [("ml-1m", "wrong checksum"), ("ml-25m", "error 404")])
-def test_a_failed_download_says_why_and_offers_the_upload(store, site, name, cause):
-    (site / "ml-1m.zip").write_bytes(as_zip({"ratings.dat": RATINGS}))
-    with pytest.raises(mfcore.UserError, match=f"{cause}.*upload the zip"):
-        load(store, Request.download(store, name))
-    assert store.datasets.all() == []
-    assert not any(store.scratch.iterdir())

@@ -1,4 +1,8 @@
+import ast
+import re
 import sqlite3
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +11,7 @@ import pytest
 from mfcore import Config, UserError, fit
 from mfcore.data.demo import generate_demo
 from mfcore.data.splits import Split
+from mfcore.store import database
 from mfcore.store.database import MIGRATIONS
 from mfcore.store.files import write_arrays
 from mfcore.store.home import Store
@@ -131,3 +136,50 @@ def test_a_failed_transaction_leaves_no_trace(store):
         store.runs.add(dataset.id, Config(), Split())
         store.database.execute("SELECT * FROM nowhere")
     assert store.runs.all() == []
+
+
+def test_no_two_data_sets_get_one_name(store):
+    first, second, third = (store.datasets.add(small_ratings(), "u.data") for _ in range(3))
+    store.datasets.remove(first.id)
+    store.datasets.rename(third.id, second.name)
+
+    assert [each.name for each in store.datasets.all()] == ["u.data (3)", "u.data (2)"]
+
+
+def test_a_data_set_is_not_deleted_with_more_than_was_agreed(store):
+    dataset = store.datasets.add(small_ratings(), "Films")
+    agreed = store.datasets.work_on(dataset.id)
+    store.runs.add(dataset.id, Config(), Split())
+
+    assert not store.datasets.remove(dataset.id, agreed)
+    assert len(store.runs.all()) == 1
+    assert store.datasets.remove(dataset.id, store.datasets.work_on(dataset.id))
+    assert store.datasets.all() == []
+
+
+@pytest.mark.parametrize(("file_system", "journal"), [("ext4", "wal"), ("nfs4", "delete")])
+def test_a_store_on_a_network_does_without_shared_memory(
+    tmp_path, monkeypatch, file_system, journal
+):
+    mounts = {"/": "cifs", str(tmp_path): file_system, str(tmp_path / "other"): "cifs"}
+    listed = [SimpleNamespace(mountpoint=at, fstype=kind) for at, kind in mounts.items()]
+    monkeypatch.setattr("psutil.disk_partitions", lambda every: listed)
+
+    store = Store(tmp_path / "home")
+    add_finished_run(store, store.datasets.add(small_ratings(), "Films").id)
+
+    assert store.database.execute("PRAGMA journal_mode")[0][0] == journal
+    assert Store(store.home).runs.all()[0].has_model
+
+
+def test_no_statement_needs_a_newer_sqlite_than_3_34():
+    sources = [path.read_text() for path in Path(database.__file__).parent.glob("*.py")]
+    texts = [
+        each.value
+        for code in sources
+        for each in ast.walk(ast.parse(code))
+        if isinstance(each, ast.Constant)
+    ]
+
+    newer = re.compile("RETURNING|DROP COLUMN|MATERIALIZED|STRICT|->>|(RIGHT|FULL) JOIN|unixepoch")
+    assert [text for text in map(str, texts) if newer.search(text)] == []

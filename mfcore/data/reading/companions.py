@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from mfcore.data.reading.files import File
+from mfcore.data.reading.files import File, readable
 from mfcore.errors import UserError
 
 # Each pattern is for a whole file or sheet name in lower case. Earlier ones are preferred.
@@ -29,7 +29,7 @@ def named_like(role: str, names: Iterable[str]) -> str | None:
     names = sorted(names)
     for pattern in NAMES[role]:
         for name in names:
-            if re.fullmatch(pattern, PurePosixPath(name).name.lower()):
+            if re.fullmatch(pattern, readable(PurePosixPath(name).name).lower()):
                 return name
     return None
 
@@ -83,7 +83,7 @@ def _neighbours(file: File) -> dict[str, File]:
         archive, folder = File(file.name, file.content), PurePosixPath(file.member).parent
         members = [name for name in archive.members if PurePosixPath(name).parent == folder]
         files = [archive.inside(name) for name in members]
-    elif isinstance(file.content, Path) and file.content.name == file.name:  # not a renamed copy
+    elif isinstance(file.content, Path) and File.of(file.content) == file:  # not a renamed copy
         with suppress(OSError):
             files = [File.of(path) for path in file.content.parent.iterdir() if path.is_file()]
     return {each.name: each for each in files if each.name != file.name}

@@ -4,10 +4,11 @@ import gzip
 import io
 import lzma
 import os
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -20,7 +21,28 @@ from mfcore.errors import UserError
 _ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
+_UTF8_FLAG = 0x800
 CHUNK_BYTES = 8 * 1024**2
+
+
+def readable(name: str | bytes) -> str:
+    """A file's name as people read it. macOS decomposes letters, and zips name no alphabet."""
+    raw = name if isinstance(name, bytes) else name.encode(errors="surrogateescape")
+    # EUC-KR is the part of Korean Windows' CP949 that no Western name passes for.
+    for encoding in ("utf-8", "euc-kr"):
+        with suppress(UnicodeError):
+            return unicodedata.normalize("NFC", raw.decode(encoding))
+    return raw.decode("cp437")
+
+
+def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    def name(entry: zipfile.ZipInfo) -> str:
+        if not entry.flag_bits & _UTF8_FLAG:  # then `zipfile` took its bytes for CP437
+            with suppress(UnicodeError):
+                return readable(entry.filename.encode("cp437"))
+        return readable(entry.filename)
+
+    return {name(entry): entry for entry in archive.infolist()}
 
 
 class Stream(NamedTuple):
@@ -41,15 +63,15 @@ class File:
         if isinstance(source, File):
             return source
         if isinstance(source, str | os.PathLike):
-            return cls(Path(source).name, Path(source).expanduser())
+            return cls(readable(Path(source).name), Path(source).expanduser())
         if not hasattr(source, "read"):
             raise UserError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
         content = source.getvalue() if hasattr(source, "getvalue") else source.read()
-        name = Path(str(getattr(source, "name", "the file"))).name
+        name = readable(Path(str(getattr(source, "name", "the file"))).name)
         return cls(name, content.encode() if isinstance(content, str) else content)
 
     def inside(self, member: str) -> File:
-        if member not in self.members:
+        if (member := readable(member)) not in self.members:
             raise UserError(f"{quoted(self.name)} has no file {quoted(member)}. Pick another.")
         return replace(self, name=PurePosixPath(member).name, member=member)
 
@@ -71,11 +93,11 @@ class File:
         if self.form != "zip":
             return {}
         with self.open() as stream:
-            entries = zipfile.ZipFile(stream.unpacked).infolist()
+            entries = _entries(zipfile.ZipFile(stream.unpacked))
         return {
-            entry.filename: entry.file_size
-            for entry in entries
-            if entry.file_size and not PurePosixPath(entry.filename).name.startswith(".")
+            name: entry.file_size
+            for name, entry in entries.items()
+            if entry.file_size and not PurePosixPath(name).name.startswith(".")
         }
 
     @property
@@ -111,7 +133,8 @@ class File:
                 "Download or save it again."
             ) from error
         except FileNotFoundError:
-            raise UserError(f"There is no file {self.content!s}. Check the path.") from None
+            path = readable(str(self.content))
+            raise UserError(f"There is no file {path}. Check the path.") from None
         except IsADirectoryError:
             raise UserError(f"{name} is a folder. Give the ratings file inside it.") from None
         except OSError as error:
@@ -126,7 +149,7 @@ class File:
         size = packed.seek(0, os.SEEK_END)
         if self.member is not None:
             archive = zipfile.ZipFile(packed)
-            entry = archive.getinfo(self.member)
+            entry = _entries(archive)[self.member]
             if entry.header_offset < 0:
                 raise zipfile.BadZipFile
             if entry.flag_bits & 1:

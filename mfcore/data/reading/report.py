@@ -32,6 +32,14 @@ class Report:
         self.skipped_count += other.skipped_count
         self._listed += [rows.assign(reason=f"{name}: " + rows["reason"]) for rows in other._listed]
 
+    def exclude(self, name: str) -> None:
+        """Undo `include`."""
+        self.notes = [note for note in self.notes if not note.startswith(f"{name}: ")]
+        rows = self.skipped
+        are_its = rows["reason"].astype("str").str.startswith(f"{name}: ")
+        self.skipped_count -= int(are_its.sum())
+        self._listed = [rows[~are_its]] if self.skipped_count else []
+
     @property
     def skipped(self) -> pd.DataFrame:
         """Columns line, reason and content."""

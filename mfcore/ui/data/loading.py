@@ -9,18 +9,23 @@ from mfcore.errors import UserError
 from mfcore.jobs.context import Lane, task_name
 from mfcore.jobs.loading import Outcome, Request, discard_uploads, load, load_task
 from mfcore.store.jobs import State
-from mfcore.ui import selection, studio
+from mfcore.ui import address, selection, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import notify
 from mfcore.ui.data import choices
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
 
-_JOB = "loading"  # in the address too, so that a refresh finds the job again
 _SETBACK = "load setback"
 
 
 def can_load() -> bool:
     return can_edit() and not studio.store().database.read_only
+
+
+def followed() -> dict[str, str]:
+    """This visitor's load is in the address, where a refresh or the next server finds it."""
+    return address.kept("load", ("loading",))
 
 
 def start(request: Request) -> None:
@@ -31,8 +36,7 @@ def start(request: Request) -> None:
             _finish(request, load(studio.store(), request))
         else:
             job_id = studio.supervisor().submit(load_task, Lane.SIDE, **asdict(request))
-            st.session_state[_JOB] = job_id
-            st.query_params[_JOB] = str(job_id)
+            followed()["loading"] = str(job_id)
     except UserError as error:
         refuse(request, str(error))
     st.rerun()
@@ -50,14 +54,15 @@ def show() -> None:
     jobs = studio.store().jobs
     active = [job.id for job in jobs.active() if job.task == task_name(load_task)]
     for job_id in active:
-        if st.query_params.get(_JOB) == str(job_id):
-            st.session_state[_JOB] = job_id
         follow_job(job_id)
-    if _JOB in st.session_state and st.session_state[_JOB] not in active:
-        job = jobs.get(st.session_state.pop(_JOB))
-        st.query_params.pop(_JOB, None)
-        problem = "Loading was stopped." if job.state is State.STOPPED else job.message
-        _finish(Request(**job.arguments), Outcome(**job.result or {"problem": problem}))
+    own = address.number(followed().get("loading"))
+    if own is not None and own not in active:
+        followed().clear()
+        if (job := jobs.find(own)) and job.task == task_name(load_task):
+            problem = "Loading was stopped." if job.state is State.STOPPED else job.message
+            if job.state is State.INTERRUPTED:
+                problem += " Load the file again."
+            _finish(Request(**job.arguments), Outcome(**job.result or {"problem": problem}))
         st.rerun()
     if _SETBACK in st.session_state:
         _show_setback(*st.session_state[_SETBACK])
@@ -74,7 +79,7 @@ def _finish(request: Request, outcome: Outcome) -> None:
         return
     selection.select_dataset(outcome.dataset_id)
     if any(dataset.id == request.replaces for dataset in studio.store().datasets.all()):
-        st.toast("This is a new data set. The earlier one is kept, with its runs.")
+        notify("This is a new data set. The earlier one is kept as it was.")
 
 
 def _show_setback(request: Request, outcome: Outcome) -> None:
@@ -87,9 +92,9 @@ def _show_setback(request: Request, outcome: Outcome) -> None:
         with st.container(horizontal=True):
             for label, answer in outcome.answers.items():
                 if st.button(plain(label)):
-                    start(replace(request, choices=request.choices | {outcome.keyword: answer}))
+                    start(request.answered(outcome.keyword, answer))
             st.button("Cancel" if outcome.answers else "Close", type="tertiary", on_click=dismiss)
-        if understood.first_rows or understood.members or request.choices:
+        if understood.first_rows or understood.members or (outcome.understood and request.choices):
             with st.expander("See the file, and change how it is read"):
                 changed = choices.show(understood, request.choices, str(request.sources["ratings"]))
             if changed is not None:

@@ -158,9 +158,9 @@ def _show_sides(dataset: Dataset) -> None:
     for column, (role, use) in zip(st.columns(3), _SIDE_FILE_USES.items(), strict=True):
         with column:
             for source in uploads.take(SIDE_FILES[role], f"{role}-upload"):
-                loading.start(request.with_sources({role: source}))
+                loading.start(request.with_side_files({role: source}))
             st.caption(use)
             if role in dataset.origin["side_files"] and st.button(
                 f"Stop using the {SIDE_FILES[role].lower()}", icon=":material/close:"
             ):
-                loading.start(request.with_sources({role: None}))
+                loading.start(request.with_side_files({role: None}))

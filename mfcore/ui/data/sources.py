@@ -8,12 +8,14 @@ import streamlit as st
 from mfcore.data import limits, movielens
 from mfcore.data.folder import data_folder, list_files
 from mfcore.data.reading.companions import sort_out
+from mfcore.data.reading.files import readable
 from mfcore.data.reading.together import describes
 from mfcore.evaluation.wording import counted
 from mfcore.jobs.loading import Request, Source, are_small_text
 from mfcore.store.datasets import Dataset
 from mfcore.ui import selection, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
 from mfcore.ui.data import loading, uploads
 from mfcore.ui.text import plain
 
@@ -58,7 +60,7 @@ def _show_other_ways(current: Dataset) -> None:
         "Use the demo",
         icon=":material/movie:",
         disabled=current.id == studio.DEMO_ID,
-        on_click=lambda: selection.select_dataset(studio.demo().id),
+        on_click=action(lambda: selection.select_dataset(studio.demo().id)),
         width="stretch",
     )
     st.download_button(
@@ -84,7 +86,7 @@ def _load(sources: list[Source], current: Dataset) -> None:
     if not lists:
         loading.start(request)
     elif "sources" in current.origin:
-        loading.start(Request.again(studio.store(), current).with_sources(lists))
+        loading.start(Request.again(studio.store(), current).with_side_files(lists))
     else:
         loading.refuse(request, "This is a list of titles or users. Load its ratings first.")
 
@@ -103,10 +105,10 @@ def _choose_from_folder(current: Dataset) -> None:
     if not (names := list_files(folder)):
         st.markdown(plain(f"There are no files in {folder}. Put some there, of any size."))
     else:
-        name = st.selectbox("File", names, index=None, placeholder="Choose a ratings file")
+        name = st.selectbox("File", names, None, readable, placeholder="Choose a ratings file")
         st.caption(plain(f"From {folder}. Titles, users and test files beside it are picked up."))
         if st.button("Load this file", type="primary", disabled=name is None) and name:
-            _load([Source(Path(name).name, str(folder / name), is_copy=False)], current)
+            _load([Source(readable(Path(name).name), str(folder / name), is_copy=False)], current)
     st.caption("To use another folder, set `MF_STUDIO_DATA` before starting MF Studio.")
 
 

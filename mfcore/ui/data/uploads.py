@@ -8,6 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from mfcore.data import limits
+from mfcore.data.reading.files import readable
 from mfcore.jobs.loading import Source
 from mfcore.store.files import writing
 from mfcore.ui import studio
@@ -16,14 +17,14 @@ _MB = 1024**2
 
 
 def take(label: str, key: str, **options: Any) -> list[Source]:
-    """An upload box. Returns its files once, and is empty again on the next run."""
-    turn = st.session_state.setdefault(f"{key} turn", 0)
-    uploaded = st.file_uploader(
+    """An upload box. Returns its files once. An empty box is in its place by then."""
+    turn = st.session_state.get(f"{key} turn", 0)
+    uploaded = st.session_state.get(f"{key}-{turn}") or []
+    turn += bool(uploaded)
+    st.file_uploader(
         label, key=f"{key}-{turn}", max_upload_size=limits.UPLOAD_BYTES // _MB, **options
     )
-    if not uploaded:
-        return []
-    st.session_state[f"{key} turn"] += 1
+    st.session_state[f"{key} turn"] = turn
     return [_saved(file) for file in (uploaded if isinstance(uploaded, list) else [uploaded])]
 
 
@@ -37,4 +38,4 @@ def _saved(file: UploadedFile) -> Source:
         # Streamlit would hold the bytes until the visitor leaves.
         context: Any = get_script_run_ctx()
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-    return Source(file.name, str(path))
+    return Source(readable(file.name), str(path))

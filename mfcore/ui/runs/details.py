@@ -10,6 +10,7 @@ from mfcore.jobs.final_model import start_final_run
 from mfcore.store.runs import Run
 from mfcore.ui import studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
 from mfcore.ui.runs import deleting, listing
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
@@ -60,7 +61,7 @@ def _show_actions(run: Run) -> None:
             help="Makes the final model: these settings, for the "
             f"{counted(run.best_epoch.number, 'epoch')} that did best here, learning from the "
             "held-out ratings too. Nothing is left to test it on, so it has no test score.",
-            on_click=lambda: listing.tick([start_final_run(studio.supervisor(), run)]),
+            on_click=action(lambda: listing.tick([start_final_run(studio.supervisor(), run)])),
         )
 
 

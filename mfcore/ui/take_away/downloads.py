@@ -5,6 +5,7 @@ any two script runs, which a progress bar in any visitor's tab causes within hal
 """
 
 import re
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
@@ -12,6 +13,7 @@ from starlette.routing import Route
 
 from mfcore.export.folder import export_path
 from mfcore.ui import studio
+from mfcore.ui.access import base_path
 
 _NAME = re.compile(r"[0-9a-f]+\.[a-z]+")
 
@@ -25,4 +27,9 @@ def _send(request: Request) -> Response:
     )
 
 
-ROUTE = Route("/exports/{name}/{save_as}", _send)
+def address(name: str, save_as: str) -> str:
+    return f"{base_path()}/exports/{name}/{quote(save_as)}"
+
+
+def route() -> Route:
+    return Route(base_path() + "/exports/{name}/{save_as}", _send)

@@ -1,10 +1,8 @@
 """One export's button, which turns into its progress and then into its download."""
 
 import hashlib
-import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote
 
 import streamlit as st
 
@@ -13,8 +11,9 @@ from mfcore.jobs.context import Lane, Task
 from mfcore.store.jobs import Job
 from mfcore.store.runs import Run
 from mfcore.ui import studio
-from mfcore.ui.take_away.downloads import ROUTE
-from mfcore.ui.text import plain
+from mfcore.ui.actions import action
+from mfcore.ui.take_away import downloads
+from mfcore.ui.text import file_name, plain
 from mfcore.ui.waiting import follow_job
 
 
@@ -36,8 +35,7 @@ class Export:
 
     @property
     def download_name(self) -> str:
-        words = re.findall(r"\w+", f"{self._dataset_name[:40]} {self.run.label[:40]} {self.what}")
-        return f"{'-'.join(words).lower()}.{self.suffix}"
+        return file_name(self._dataset_name, self.run.label, self.what, suffix=self.suffix)
 
     @property
     def _dataset_name(self) -> str:
@@ -68,7 +66,7 @@ def offer(export: Export, is_primary: bool = False) -> None:
             st.caption(plain(" ".join(job.result)))
         st.link_button(
             f"Download the {export.what} ({_size(path.stat().st_size)})",
-            ROUTE.path.format(name=export.name, save_as=quote(export.download_name)),
+            downloads.address(export.name, export.download_name),
             icon=":material/download:",
             **look,
         )
@@ -77,7 +75,7 @@ def offer(export: Export, is_primary: bool = False) -> None:
             st.error(plain(job.message))
         st.button(
             f"Make the {export.what}",
-            on_click=export.start,
+            on_click=action(export.start),
             disabled=studio.store().database.read_only,
             **look,
         )

@@ -1,6 +1,7 @@
 """The Train page's left side: sliders, the button, presets and advanced settings."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,6 +15,7 @@ from mfcore.model.presets import PRESETS
 from mfcore.store.datasets import Dataset
 from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.controlled import controlled
 from mfcore.ui.text import plain
 
 _LONGER_LABELS = {"k": "K (hidden tastes)"}
@@ -25,7 +27,7 @@ def show(dataset: Dataset) -> tuple[Config, Split]:
     config, split = settings.current(ratings)
     values = settings.by_control(config, split)
     _show_main(values)
-    _show_actions(dataset, config, split)
+    _show_actions(dataset, config)
     advanced = st.expander("Advanced", key="advanced", on_change="rerun")
     if advanced.open:
         with advanced:
@@ -33,14 +35,13 @@ def show(dataset: Dataset) -> tuple[Config, Split]:
     return config, split
 
 
-def train(dataset: Dataset, config: Config, split: Split) -> None:
+def train(dataset: Dataset) -> None:
+    config, split = settings.current(studio.ratings(dataset.id))
     try:
         selection.select_run(start_run(studio.supervisor(), dataset.id, config, split))
     except UserError as error:
         st.error(plain(error))
         return
-    st.session_state.pop("previewing over", None)
-    settings.take_change()
     st.rerun()  # so that the sidebar lists the run
 
 
@@ -49,10 +50,11 @@ def pick_method(method: str) -> None:
     methods = CHOICES["method"].options
     st.segmented_control(
         options=methods,
+        default=method,
         required=True,
         format_func=methods.__getitem__,
         width="stretch",
-        **_binding("method", {"method": method}),
+        **_binding("method", method),
     )
 
 
@@ -72,7 +74,7 @@ def _show_main(values: dict[str, Any]) -> None:
         )
 
 
-def _show_actions(dataset: Dataset, config: Config, split: Split) -> None:
+def _show_actions(dataset: Dataset, config: Config) -> None:
     with st.container(horizontal=True):
         clicked = st.button(
             "Train",
@@ -81,11 +83,13 @@ def _show_actions(dataset: Dataset, config: Config, split: Split) -> None:
             width="stretch",
             disabled=not can_edit(),
         )
-        st.menu_button("Presets", list(PRESETS), key="preset", on_click=_apply_preset)
+        st.menu_button(
+            "Presets", list(PRESETS), key="preset", on_click=_apply_preset, args=(dataset,)
+        )
     if not can_edit():
         st.caption("This link is for viewing, so it can't train.")
     elif clicked:
-        train(dataset, config, split)
+        train(dataset)
     for preset in PRESETS.values():
         if preset.config.recipe == config.recipe != "standard":
             st.caption(preset.summary)
@@ -112,17 +116,18 @@ def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
 
 
 def _control(name: str, values: dict[str, Any], allowed: list[str] | None = None) -> None:
-    setting, binding = settings.CONTROLS[name], _binding(name, values)
+    setting, value = settings.CONTROLS[name], values[name]
+    binding = _binding(name, value)
     if isinstance(setting, Choice):
-        labels = setting.options
-        st.selectbox(options=allowed or list(labels), format_func=labels.__getitem__, **binding)
+        options, label = allowed or list(setting.options), setting.options.__getitem__
+        st.selectbox(options=options, index=options.index(value), format_func=label, **binding)
     elif setting.steps:
         # A tuned or linked value may lie between the steps.
-        steps = sorted({*setting.steps, values[name]})
-        st.select_slider(options=steps, format_func=_step_label(name), **binding)
+        steps = sorted({*setting.steps, value})
+        st.select_slider(options=steps, value=value, format_func=_step_label(name), **binding)
     else:
         low, high = map(int, setting.limits)
-        st.number_input(min_value=low, max_value=high, **binding)
+        st.number_input(min_value=low, max_value=high, value=value, **binding)
 
 
 def _step_label(name: str) -> Callable[[float], str]:
@@ -131,18 +136,14 @@ def _step_label(name: str) -> Callable[[float], str]:
     return lambda value: "Auto" if name == "batch_size" and not value else f"{value:g}"
 
 
-def _binding(name: str, values: dict[str, Any]) -> dict[str, Any]:
-    setting, key = settings.CONTROLS[name], f"setting {name}"
-    if st.session_state.get(key) != values[name]:  # setting it anyway would interrupt a drag
-        st.session_state[key] = values[name]
+def _binding(name: str, value: Any) -> dict[str, Any]:
+    setting = settings.CONTROLS[name]
     return {
         "label": _LONGER_LABELS.get(name, setting.label),
         "help": setting.help,
-        "key": key,
-        "on_change": lambda: settings.change(name, st.session_state[key]),
+        **controlled(f"setting {name}", value, partial(settings.change, name)),
     }
 
 
-def _apply_preset() -> None:
-    preset = PRESETS[st.session_state["preset"]]
-    settings.apply(preset.config, preset.split)
+def _apply_preset(dataset: Dataset) -> None:
+    settings.apply(studio.ratings(dataset.id), PRESETS[st.session_state["preset"]].config)

@@ -13,7 +13,7 @@ from mfcore.fitting.loop import DivergedError, Training
 from mfcore.model.config import Config
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
-from mfcore.ui import settings, studio
+from mfcore.ui import selection, studio
 from mfcore.ui.access import can_edit
 
 # Ratings × epochs × K that two cores get through in about a third of a second.
@@ -28,20 +28,17 @@ class Preview:
     scores: Scores | None  # None if it diverged
 
 
-def is_wanted(dataset: Dataset, config: Config, run: Run | None) -> bool:
-    """From a slider's move until a run is started or picked."""
-    run_id = run and run.id
-    if settings.take_change() or run is None:
-        st.session_state["previewing over"] = dataset.id, run_id
+def is_offered(dataset: Dataset, config: Config) -> bool:
+    return config.method == "sgd" and dataset.kind is Kind.RATINGS and can_edit()
+
+
+def is_quick(dataset: Dataset, config: Config) -> bool:
     size = dataset.rating_count + _RATINGS_PER_ID * (dataset.user_count + dataset.item_count)
-    return (
-        st.session_state.get("previewing over") == (dataset.id, run_id)
-        and not (run and run.state.active)
-        and config.method == "sgd"
-        and dataset.kind is Kind.RATINGS
-        and size * (config.epochs + _EPOCHS_OF_OVERHEAD) * max(config.k, 32) <= _MOST_WORK
-        and can_edit()
-    )
+    return size * (config.epochs + _EPOCHS_OF_OVERHEAD) * max(config.k, 32) <= _MOST_WORK
+
+
+def is_wanted(run: Run | None) -> bool:
+    return run is None or (selection.wants_preview() and not run.state.active)
 
 
 def latest(dataset: Dataset, config: Config, split: Split) -> tuple[Preview, Ghost | None]:

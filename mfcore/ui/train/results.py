@@ -1,5 +1,6 @@
 """The Train page's right side: live curves, then the verdict."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,11 +9,12 @@ import streamlit as st
 from mfcore.charts.curves import CURVES_HEIGHT, Ghost, learning_curves
 from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split
+from mfcore.evaluation.run_facts import split_words
 from mfcore.evaluation.scores import Scores
 from mfcore.evaluation.verdict import Fit, Verdict, verdict_of
 from mfcore.evaluation.wording import counted, run_settings
 from mfcore.fitting.judges import Epoch
-from mfcore.jobs.training import continue_run
+from mfcore.jobs.training import continue_run, why_not_continued
 from mfcore.model.config import Config
 from mfcore.model.summary import network_summary
 from mfcore.store.datasets import Dataset
@@ -20,6 +22,7 @@ from mfcore.store.jobs import Job, State
 from mfcore.store.runs import Run
 from mfcore.ui import selection, settings, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
 from mfcore.ui.text import plain
 from mfcore.ui.train import controls, preview
 from mfcore.ui.waiting import follow_job
@@ -30,17 +33,31 @@ _FIT_STYLES = {Fit.GOOD: "green", Fit.UNCHECKED: "gray", Fit.DIVERGED: "red"}
 
 def show(dataset: Dataset, config: Config, split: Split) -> None:
     run = selection.current_run()
-    if preview.is_wanted(dataset, config, run):
-        _show_preview(dataset, config, split)
+    if preview.is_offered(dataset, config) and preview.is_wanted(run):
+        if preview.is_quick(dataset, config):
+            _show_preview(dataset, config, split)
+        else:
+            _show_too_slow(dataset, config, split)
     elif run is None:
         _show_invitation(config)
-    elif run.state.active and run.job_id is not None:
-        st.caption(_caption(dataset, run))
-        follow_job(run.job_id, partial(_show_live, run, _previous(run)))
     else:
-        _show_ended(dataset, run, config)
+        _show_whose(dataset, run, config, split)
+        if run.state.active and run.job_id is not None:
+            follow_job(run.job_id, partial(_show_live, run, _previous(run)))
+        else:
+            _show_ended(dataset, run)
         config = run.config
     _show_summary(dataset, config)
+
+
+def _show_too_slow(dataset: Dataset, config: Config, split: Split) -> None:
+    st.caption(_caption("No preview", dataset, config, split))
+    st.header("Press Train to try these settings", anchor=False)
+    st.write(
+        "With this many ratings, tastes and epochs, a fit takes too long to follow the sliders."
+        + " Previews come back with a lower K or fewer epochs."
+        * preview.is_quick(dataset, Config(method="sgd", k=1, epochs=1))
+    )
 
 
 def _show_invitation(config: Config) -> None:
@@ -78,27 +95,35 @@ def _show_live(run: Run, ghost: Ghost | None, job: Job) -> None:
 def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
     result, ghost = preview.latest(dataset, config, split)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            "Preview, scored on the validation part. It follows the sliders.", width="content"
-        )
+        st.caption(_caption("Preview", dataset, config, split), width="content")
         keep = result.scores and st.button(
             "Keep this run",
             type="tertiary",
             icon=":material/bookmark_add:",
-            help="A preview isn't stored. This trains and stores it, just as Train does.",
+            help="A preview follows the sliders, and isn't stored. This trains and stores it, "
+            "just as Train does.",
         )
     if keep:
-        controls.train(dataset, config, split)
+        controls.train(dataset)
     _show_outcome(dataset, config, result.history, result.scores, ghost)
 
 
-def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
+def _show_whose(dataset: Dataset, run: Run, config: Config, split: Split) -> None:
+    """Which settings the curves belong to, and whether those are the sliders'."""
+    timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch and not run.state.active else ""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption(_caption(run.label, dataset, run.config, run.split) + timing, width="content")
+        if (config, split) != (run.config, run.split):
+            st.badge(
+                "Not the sliders' settings",
+                color="orange",
+                help="These curves are of that run. Press Train to see those of the sliders.",
+            )
+            st.button("Set the sliders to this", type="tertiary", on_click=action(_adopt, run))
+
+
+def _show_ended(dataset: Dataset, run: Run) -> None:
     history = studio.store().runs.history(run.id)
-    timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(_caption(dataset, run) + timing, width="content")
-        if on_sliders != run.config:
-            st.button("Set the sliders to this", type="tertiary", on_click=_adopt, args=(run,))
     if run.state is not State.FINISHED and not run.diverged:
         _show_early_end(run)
     if run.diverged or run.scores:
@@ -107,13 +132,14 @@ def _show_ended(dataset: Dataset, run: Run, on_sliders: Config) -> None:
         _show_next_steps(run)
 
 
-def _caption(dataset: Dataset, run: Run) -> str:
-    return plain(f"{run.label} · {run_settings(run.config, dataset.kind)}")
+def _caption(name: str, dataset: Dataset, config: Config, split: Split) -> str:
+    unusual = "" if replace(split, by="random") == Split() else f" · Held out: {split_words(split)}"
+    return plain(f"{name} · {run_settings(config, dataset.kind)}{unusual}")
 
 
 def _adopt(run: Run) -> None:
-    settings.apply(run.config, run.split)
-    settings.take_change()  # nothing new to preview
+    settings.apply(studio.ratings(run.dataset_id), run.config, run.split)
+    selection.select_run(run.id)  # nothing new to preview
 
 
 def _show_early_end(run: Run) -> None:
@@ -160,18 +186,26 @@ def _show_curves(
 
 def _show_next_steps(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if can_edit():
+        if can_edit() and (refusal := why_not_continued(run)):
+            st.caption(refusal)
+        elif can_edit():
             left = run.config.epochs - (run.last_epoch.number if run.last_epoch else 0)
             more = left or min(run.config.epochs, Config(method=run.config.method).epochs)
             st.button(
                 f"Continue for {counted(more, 'more epoch')}",
                 icon=":material/resume:",
-                on_click=continue_run,
-                args=(studio.supervisor(), run.id, more),
+                on_click=action(_continue, run, more),
             )
         if run.has_model:
             label = "See each user's predictions"
             st.page_link("pages/predictions.py", label=label, icon=":material/arrow_forward:")
+
+
+def _continue(run: Run, more: int) -> None:
+    continue_run(studio.supervisor(), run.id, more)
+    # Or the longer run would seem to have other settings than the sliders that made it.
+    if settings.current(studio.ratings(run.dataset_id)) == (run.config, run.split):
+        _adopt(studio.store().runs.get(run.id))
 
 
 def _show_summary(dataset: Dataset, config: Config) -> None:

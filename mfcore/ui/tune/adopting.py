@@ -9,13 +9,12 @@ from mfcore.ui.access import can_edit
 
 
 def move_sliders(search: Search, trial: Trial) -> None:
-    settings.apply(trial.config(search.plan), search.plan.split)
+    settings.apply(studio.ratings(search.dataset_id), trial.config(search.plan), search.plan.split)
 
 
 def train_button(label: str, search: Search, trial: Trial) -> None:
     if can_edit() and st.button(label, icon=":material/model_training:"):
         config, split = trial.config(search.plan), search.plan.split
-        selection.select_run(start_run(studio.supervisor(), search.dataset_id, config, split))
         move_sliders(search, trial)
-        settings.take_change()  # or the Train page would show a preview in the run's place
+        selection.select_run(start_run(studio.supervisor(), search.dataset_id, config, split))
         st.switch_page("pages/train.py")

@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from mfcore.jobs.tuning import start_search
-from mfcore.model.config import NUMBERS, Config
+from mfcore.model.config import NUMBERS
 from mfcore.store.datasets import Dataset
 from mfcore.store.searches import Plan
 from mfcore.tuning.space import map_grid, sweep_grid, tunable
 from mfcore.tuning.wording import held_settings, setting_name
 from mfcore.ui import settings, studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
 from mfcore.ui.train.controls import pick_method
 from mfcore.ui.tune import history
 
@@ -55,11 +56,8 @@ def for_map(dataset: Dataset) -> None:
 
 
 def _plan(dataset: Dataset) -> Plan:
-    config, split = settings.current(studio.ratings(dataset.id))
+    config, split = settings.for_tuning(studio.ratings(dataset.id))
     pick_method(config.method)
-    # The tutorials' recipes are there to be run as written, and the ranges don't suit them.
-    if config.recipe != "standard":
-        config = Config(method=config.method, seed=config.seed)
     folds = st.selectbox(
         "Cross-validation",
         _FOLDS,
@@ -84,8 +82,7 @@ def _start_button(label: str, dataset: Dataset, plan: Plan, note: str, seconds: 
         icon=":material/play_arrow:",
         width="stretch",
         disabled=not can_edit(),
-        on_click=_start,
-        args=(dataset, plan, seconds),
+        on_click=action(_start, dataset, plan, seconds),
     )
     st.caption(note if can_edit() else "This link is for viewing, so it can't start a search.")
 

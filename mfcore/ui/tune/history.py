@@ -5,7 +5,7 @@ A kind of search is told by its grid's axes: 0 for Optuna's, 1 for a sweep, 2 fo
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import streamlit as st
 
@@ -17,6 +17,8 @@ from mfcore.store.searches import Search, Trial
 from mfcore.tuning.wording import setting_name
 from mfcore.ui import studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
+from mfcore.ui.controlled import controlled
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
 
@@ -41,9 +43,9 @@ def chosen(dataset: Dataset, axes: int) -> Search | None:
         st.selectbox(
             "Show",
             searches,
-            format_func=lambda id_: _label(searches[id_]),
-            key=key,
-            persist_state="session",
+            list(searches).index(st.session_state[key]),
+            lambda id_: _label(searches[id_]),
+            **controlled(key, st.session_state[key], partial(choose, dataset, axes)),
         )
     return searches[st.session_state[key]]
 
@@ -79,8 +81,7 @@ def _show_early_end(search: Search) -> None:
             st.button(
                 "Resume",
                 icon=":material/resume:",
-                on_click=resume_search,
-                args=(studio.supervisor(), search.id, search.seconds),
+                on_click=action(resume_search, studio.supervisor(), search.id, search.seconds),
             )
 
 

@@ -16,6 +16,7 @@ from mfcore.tuning.space import MOST_TRIALS
 from mfcore.tuning.trials import best_trial
 from mfcore.ui import studio
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
 from mfcore.ui.tune import adopting, controls, history
 from mfcore.ui.widgets import show_chart
 
@@ -54,8 +55,8 @@ def _show_ending(dataset: Dataset, search: Search, trials: list[Trial], seconds:
             st.button(
                 f"Search {controls.BUDGETS[seconds]} more",
                 icon=":material/more_time:",
-                on_click=resume_search,
-                args=(
+                on_click=action(
+                    resume_search,
                     studio.supervisor(),
                     search.id,
                     max(search.seconds, trials[-1].elapsed) + seconds,

@@ -1,0 +1,86 @@
+"""The main job on Windows' Python, from a browser on this machine. See `make test-windows`."""
+
+import os
+import shlex
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import browser, page  # noqa: F401
+from tests.browser.driver import (
+    PAGES,
+    Server,
+    button,
+    drawn_epochs,
+    go_to,
+    listens,
+    visit,
+    wait_until,
+)
+from tests.browser.uploading import upload
+from tests.samples import small_ratings
+
+
+@pytest.fixture
+def server(tmp_path):
+    home = tmp_path / "김 민수"
+    (home / "temp").mkdir(parents=True)
+    command = [*shlex.split(os.environ["WINDOWS_PYTHON"]), "-m", "streamlit", "run", "app.py"]
+    folders = {"NUMBA_CACHE_DIR": str(home), "TMPDIR": str(home / "temp")}
+    environment = folders | {"MF_STUDIO_WARM_UP": "1", "LANG": "C.UTF-8"}
+    with Server(home / "store", command=command, env=environment) as running:
+        yield running
+
+
+def train(page, method):
+    page.get_by_role("radio", name=method).click()
+    button(page, "Train").click()
+    expect(page.get_by_test_id("stMain").get_by_text(f"· {method}, K").first).to_contain_text(" s")
+    expect(page.get_by_text("test ratings")).to_be_visible()
+
+
+def export(page, what):
+    button(page, f"Make the {what}").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name=f"Download the {what}").click()
+    return download.value.path()
+
+
+def test_the_whole_job(page, server, tmp_path):
+    frame = small_ratings(600, 200).frame
+    frame.to_excel(tmp_path / "평점 표.xlsx", index=False)
+    frame.to_csv(tmp_path / "u.data", sep="\t", header=False, index=False)
+    visit(page, f"{server.url}/data")
+    upload(page, tmp_path / "평점 표.xlsx")
+    upload(page, tmp_path / "u.data")
+    go_to(page, "Train")
+    for method in ("Most accurate", "Instant", "Keras"):
+        train(page, method)
+    for title in PAGES.values():
+        go_to(page, title)
+        expect(page.get_by_text("a fault in MF Studio")).to_have_count(0)
+
+    go_to(page, "Take it away")
+    assert "u.data" in export(page, "report").read_text()
+    assert any(
+        name.endswith(".keras") for name in zipfile.ZipFile(export(page, "bundle")).namelist()
+    )
+    assert len(export(page, "top picks").read_text().splitlines()) == 6001
+
+    visit(page, f"{server.url}/tune?method=sgd&view=Heat+map")
+    button(page, "Draw the map").click()
+    expect(button(page, "Use the best")).to_be_visible()
+
+    visit(page, f"{server.url}/?epochs=100000")
+    button(page, "Train").click()
+    expect(page.get_by_text("of 100000")).to_be_visible()
+    button(page, "Stop").click()
+    expect(page.get_by_text("Stopped. What it learned")).to_be_visible()
+    kept = wait_until(lambda: drawn_epochs(page))
+    page.get_by_role("button", name="Continue for").click()
+    wait_until(lambda: drawn_epochs(page) > kept)
+
+    server.stop()
+    wait_until(lambda: not listens(server.port))
+    assert "Traceback" not in server.output
