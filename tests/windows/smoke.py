@@ -25,10 +25,9 @@ from tests.samples import small_ratings
 @pytest.fixture
 def server(tmp_path):
     home = tmp_path / "김 민수"
-    (home / "temp").mkdir(parents=True)
+    home.mkdir()
     command = [*shlex.split(os.environ["WINDOWS_PYTHON"]), "-m", "streamlit", "run", "app.py"]
-    folders = {"NUMBA_CACHE_DIR": str(home), "TMPDIR": str(home / "temp")}
-    environment = folders | {"MF_STUDIO_WARM_UP": "1", "LANG": "C.UTF-8"}
+    environment = {"NUMBA_CACHE_DIR": str(home), "MF_STUDIO_WARM_UP": "1", "LANG": "C.UTF-8"}
     with Server(home / "store", command=command, env=environment) as running:
         yield running
 
@@ -49,10 +48,10 @@ def export(page, what):
 
 def test_the_whole_job(page, server, tmp_path):
     frame = small_ratings(600, 200).frame
-    frame.to_excel(tmp_path / "평점 표.xlsx", index=False)
+    frame.to_csv(tmp_path / "평점 표.zip", index=False)  # packed, so that a worker reads it
     frame.to_csv(tmp_path / "u.data", sep="\t", header=False, index=False)
     visit(page, f"{server.url}/data")
-    upload(page, tmp_path / "평점 표.xlsx")
+    upload(page, tmp_path / "평점 표.zip")
     upload(page, tmp_path / "u.data")
     go_to(page, "Train")
     for method in ("Most accurate", "Instant", "Keras"):

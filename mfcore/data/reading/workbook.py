@@ -14,7 +14,8 @@ from mfcore.errors import UserError
 
 _SCRIPT = Path(__file__).with_name("sheet_to_csv.py")
 _SECONDS = 300
-_PANIC = b"panicked"
+# In what a failed process wrote. One that ran out of memory may have written nothing.
+_SIGNS = ((b"panicked", "damaged"), (b"ImportError", "no reader"))
 
 
 def sheet_table(file: File, sheet: str | None, role: str) -> TextTable:
@@ -31,7 +32,7 @@ def sheet_table(file: File, sheet: str | None, role: str) -> TextTable:
     except subprocess.TimeoutExpired:
         raise _refusal("too large") from None
     if done.returncode:
-        raise _refusal("damaged" if _PANIC in done.stderr else "too large")
+        raise _refusal(next((why for sign, why in _SIGNS if sign in done.stderr), "too large"))
     first_line, _, text = done.stdout.partition(b"\n")
     answer = json.loads(first_line)
     if "problem" in answer:
@@ -45,6 +46,8 @@ def sheet_table(file: File, sheet: str | None, role: str) -> TextTable:
 def _refusal(problem: str, sheets: str = "") -> UserError:
     messages = {
         "no such sheet": f"This workbook has no sheet of that name. Its sheets are {sheets}.",
+        "no reader": "The library that reads spreadsheets could not be loaded on this computer. "
+        "Save the sheet as CSV, or install MF Studio again.",
         "locked": "This workbook has a password. Save a copy without one.",
         "damaged": "This file is damaged, or is not a spreadsheet. Save it again as Excel or CSV.",
         "too large": f"This sheet spans more than the limit of {limits.SHEET_CELLS:,} cells, "
