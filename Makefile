@@ -15,7 +15,7 @@ run: .venv/installed
 	$(BIN)/mf-studio $(ARGS)
 
 test: .venv/installed-dev test-programs
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Outside CI. WINDOWS_PYTHON is a command that runs Windows' Python with requirements.txt installed.
 test-windows: .venv/installed-dev test-programs
@@ -29,10 +29,11 @@ lint: .venv/installed-dev
 
 # Debian's Chromium and nginx if root can add them. Otherwise Playwright's own Chromium will do.
 test-programs: .venv/installed-dev
-	@missing=$$(for name in chromium nginx; do command -v $$name >/dev/null || echo $$name; done); \
+	@missing=$$(for name in chromium-headless-shell nginx; do command -v $$name >/dev/null || echo $$name; done); \
 	if [ -n "$$missing" ] && [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
 		apt-get update -qq && apt-get install -y -qq $$missing; fi
-	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps chromium
+	@command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || \
+		$(BIN)/playwright install --with-deps --only-shell chromium
 
 requirements: | $(UV)
 	$(UV) pip compile pyproject.toml --quiet --universal --upgrade --only-binary :all: \

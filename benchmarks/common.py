@@ -11,6 +11,9 @@ from sklearn.model_selection import train_test_split
 
 import mfcore
 from mfcore.data.ratings import Ratings
+from mfcore.fitting.scoring import HeldOutRatings
+from mfcore.metrics.metric import METRICS
+from mfcore.model.factors import Factors
 
 
 def data_folder() -> Path:
@@ -36,8 +39,13 @@ def published_split(name: str, side_files: bool = False) -> tuple[Ratings, Ratin
     return ratings.take(train), ratings.take(test)
 
 
+def factors_rmse(factors: Factors, train: Ratings, test: Ratings) -> float:
+    outcome = HeldOutRatings(train, train.align(test)).outcome(factors)
+    return METRICS["rmse"].score(outcome) or 0.0
+
+
 def held_out_rmse(model: mfcore.Model, test: Ratings) -> float:
-    return model.factors.rmse(model.ratings.align(test), model.ratings.scale)
+    return factors_rmse(model.factors, model.ratings, test)
 
 
 def timed[Result](action: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 import mfcore
-from benchmarks.common import data_folder, held_out_rmse
+from benchmarks.common import data_folder, factors_rmse, held_out_rmse
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Parts, Split
 from mfcore.model.biases import fit_biases
-from mfcore.model.registry import METHODS
 
 FILES: dict[str, tuple[str, dict[str, Any]]] = {
     "100K": ("ml-100k/u.data", {}),
@@ -38,10 +37,9 @@ def read_parts(folder: Path, name: str) -> Parts:
 
 def biases_rmse(parts: Parts) -> float:
     """The test error of biases alone, shrunk as suits the validation part best."""
-    scale = parts.ratings.scale
     models = [fit_biases(parts.train, shrinkage) for shrinkage in (1.0, 2.0, 3.0, 5.0, 10.0, 25.0)]
-    best = min(models, key=lambda model: model.rmse(parts.validation.pairs, scale))
-    return best.rmse(parts.test.pairs, scale)
+    best = min(models, key=lambda model: factors_rmse(model, parts.train, parts.validation))
+    return factors_rmse(best, parts.train, parts.test)
 
 
 def coverage(model: mfcore.Model, test: Ratings) -> list[float]:
@@ -61,7 +59,7 @@ def main(names: list[str]) -> None:
     for name in names:
         parts = read_parts(data_folder(), name)
         baseline = biases_rmse(parts)
-        for method in METHODS:
+        for method in MOST_ERROR_RATIO:
             model = mfcore.fit(parts.train, mfcore.Config(method=method), parts.validation)
             rmse, shares = held_out_rmse(model, parts.test), coverage(model, parts.test)
             cells = [name, f"{baseline:.4f}", method, f"{rmse:.4f}", f"{rmse / baseline - 1:+.1%}"]

@@ -25,13 +25,11 @@ from benchmarks.browsing import (
 from benchmarks.common import data_folder, held_out_rmse, published_split, timed
 from benchmarks.generated import generated_ratings
 from mfcore import Config, Split
-from mfcore.evaluation.run_facts import ALL_RATINGS
-from mfcore.export.folder import export_path
-from mfcore.jobs.comparing import compare_runs
 from mfcore.jobs.context import Lane, Task
+from mfcore.jobs.derived import Need
 from mfcore.jobs.exporting import export_bundle, export_picks, export_report
-from mfcore.jobs.lists import prepare_ranking
 from mfcore.jobs.supervisor import Supervisor
+from mfcore.jobs.training import derive
 from mfcore.store.home import Store
 from mfcore.store.jobs import State
 from tests.browser.driver import Server, add_finished_run, button, new_page, visit, wait_until
@@ -128,13 +126,12 @@ def large() -> None:
             assert store.jobs.get(job_id).state is State.FINISHED, store.jobs.get(job_id)
             text = f"{label}: {workers_seconds() - before:.1f} s of processor time"
             if name := arguments.get("name"):
-                text += f", {export_path(store, name).stat().st_size / 1e6:.0f} MB"
+                text += f", {store.export_file(name).stat().st_size / 1e6:.0f} MB"
             print(text, flush=True)
 
         try:
-            time_job("Ranking stage", prepare_ranking, run_id=first)
-            pair = [(first, ""), (second, "")]
-            time_job("Comparing two runs", compare_runs, checkpoints=pair, part="test")
+            time_job("Ranking stage", derive, run_id=first, checkpoint="", need=Need.LISTS)
+            time_job("Scoring a run", derive, run_id=second, checkpoint="", need=Need.TEST)
             time_job("Report", export_report, run_id=first, name="a.html")
             time_job("Top 10 as CSV", export_picks, run_id=first, name="a.csv", n=10, order="picks")
             time_job(
@@ -159,7 +156,7 @@ def final() -> None:
         parts = Split().apply(ratings)
         source = mfcore.fit(parts.train, config, parts.validation)
         epochs = source.best_epoch.number
-        retrained = mfcore.fit(ALL_RATINGS.apply(ratings).train, replace(config, epochs=epochs))
+        retrained = mfcore.fit(ratings, replace(config, epochs=epochs))
         print(
             f"{config.method}, K {config.k}, epoch {epochs} of {config.epochs}: "
             f"source {held_out_rmse(source, future):.4f}, "

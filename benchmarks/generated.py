@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mfcore.arrays import Array
-from mfcore.data.ratings import Ratings, Scale
+from mfcore.data.feedback import Scale
+from mfcore.data.ratings import Ratings
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Array
 
 _TASTES = 8
 _BATCH = 2_000_000

@@ -10,6 +10,7 @@ import psutil
 from playwright.sync_api import Page
 
 from benchmarks.browsing import workbench
+from benchmarks.common import held_out_rmse
 from benchmarks.generated import generated_ratings
 from mfcore.store.home import Store
 from tests.browser.driver import Server, button, is_gone, new_page, wait_until
@@ -65,7 +66,7 @@ def open_everything(store: Store) -> set[str]:
             if run.has_model:
                 parts = store.datasets.parts(dataset.id, ratings, run.split)
                 model = store.runs.checkpoint(run, parts).model
-                rmse = model.factors.rmse(parts.validation.pairs, ratings.scale)
+                rmse = held_out_rmse(model, parts.validation)
                 assert abs(rmse - run.best_epoch.validation_rmse) < 1e-6
                 found.add(f"run {run.id}")
     return found

@@ -17,11 +17,11 @@ from multiprocessing import get_context
 
 import mfcore
 from benchmarks.generated import generated_ratings
-from mfcore.data.limits import GB
 from mfcore.data.splits import Split
 from mfcore.fitting.warming import warm_method
 from mfcore.model.memory import Size, needed_bytes
 from mfcore.model.registry import METHODS
+from mfcore.reading.limits import GB
 
 
 def measure(millions: float, config: mfcore.Config, users: int | None, items: int | None) -> str:

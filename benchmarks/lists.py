@@ -19,24 +19,31 @@ from threadpoolctl import threadpool_limits
 import mfcore
 from benchmarks.common import data_folder, published_split, timed
 from benchmarks.generated import generated_ratings
-from mfcore.arrays import Array, Rows
-from mfcore.compiled import CORES
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
-from mfcore.fitting.judges import ListJudge
+from mfcore.fitting.scoring import HeldOutLikes
 from mfcore.jobs.warming import warm_pages
+from mfcore.metrics.metric import METRICS
+from mfcore.metrics.ranking import LIST_LENGTH
 from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
+from mfcore.numerics.arrays import Array, Rows
+from mfcore.numerics.compiled import CORES
+from mfcore.recommend.background import Background
 from mfcore.recommend.everyone import picks_for_everyone
-from mfcore.recommend.hits import LIST_LENGTH, Wanted, liked_share
-from mfcore.recommend.recommender import Wishes
+from mfcore.recommend.ranking import liked_share
+from mfcore.recommend.recommender import Query
 
 Lister = Callable[[Rows], Array]  # from user rows to their top tens
 GIVEN = 10
 
 
-def ndcg(lister: Lister, train: Ratings, test: Ratings) -> float:
-    wanted = Wanted.of(train, test.pairs, len(train.users))
-    return float(wanted.hits(lister(wanted.user_rows)).ndcg.mean())
+def all_likes(train: Ratings, test: Ratings) -> HeldOutLikes:
+    return HeldOutLikes(train, test.pairs, (0, len(train.users), len(train.users)))
+
+
+def ndcg(lister: Lister, train: Ratings, test: Ratings) -> float | None:
+    likes = all_likes(train, test)
+    return METRICS["ndcg"].score(likes.of(lister(likes.user_rows)))
 
 
 def top_picks(model: mfcore.Model) -> Lister:
@@ -44,8 +51,7 @@ def top_picks(model: mfcore.Model) -> Lister:
 
 
 def most_liked(train: Ratings, test: Ratings) -> float | None:
-    judge = ListJudge(train, test.pairs, len(train.users))
-    return judge.ndcg(judge.popularity)
+    return METRICS["ndcg"].score(all_likes(train, test).outcome(Background(train).popularity))
 
 
 def table(ratings: Ratings, values: Array) -> sparse.csr_matrix:
@@ -74,7 +80,7 @@ def quality() -> None:
         for method in ("bayes", "keras", "sgd"):
             model = mfcore.fit(train, mfcore.Config(method=method))
             score = ndcg(top_picks(model), train, test)
-            by_rating = ndcg(partial(top_picks(model), wishes=Wishes("rating")), train, test)
+            by_rating = ndcg(partial(top_picks(model), query=Query("rating")), train, test)
             print(f"{name} {method}: {score:.4f}; by rating {by_rating:.4f}")
 
 
@@ -94,16 +100,16 @@ def newcomer_scores(ratings: Ratings, config: mfcore.Config, count: int) -> dict
         later.append(positions[GIVEN:])
         predicted["RMSE"].append(who.factors.predict(np.zeros_like(items), items))
         predicted["biases"].append(expected[items] + own_bias)
-        lists["nDCG@10"].append(recommender.top(who, LIST_LENGTH, Wishes())[0])
+        lists["nDCG@10"].append(recommender.top(who, LIST_LENGTH, Query())[0])
         lists["most liked"].append(popular[~np.isin(popular, given.item_rows)][:LIST_LENGTH])
     test, scores = ratings.take(np.concatenate(later)), {}
     for name, parts in predicted.items():
         misses = np.concatenate(parts).clip(*ratings.scale) - test.values
         scores[name] = float(np.sqrt(np.mean(misses**2)))
-    wanted = Wanted.of(train, test.pairs, count)
+    wanted = all_likes(train, test)
     places = np.searchsorted(new_users, wanted.user_rows)
     for name, rows in lists.items():
-        scores[name] = float(wanted.hits(np.array(rows)[places]).ndcg.mean())
+        scores[name] = METRICS["ndcg"].score(wanted.of(np.array(rows)[places]))
     return scores
 
 

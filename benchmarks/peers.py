@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mfcore.arrays import Array
 from mfcore.data.ratings import Ratings
+from mfcore.numerics.arrays import Array
 
 
 class Contender(NamedTuple):

@@ -22,8 +22,10 @@ import pyarrow.csv
 import mfcore
 from benchmarks.common import data_folder, timed
 from benchmarks.generated import generated_ratings
-from mfcore.data.reading.files import CHUNK_BYTES
-from mfcore.jobs.loading import Request, Source, load
+from mfcore.jobs.loading import load
+from mfcore.jobs.requests import Request
+from mfcore.reading.files import CHUNK_BYTES
+from mfcore.store.datasets import Source
 from mfcore.store.home import Store
 
 

@@ -22,7 +22,7 @@ from mfcore.data.splits import Parts, Split
 from mfcore.jobs.tuning import tuning_folds
 from mfcore.model.factors import Factors
 from mfcore.store.home import Store
-from mfcore.store.searches import Plan
+from mfcore.tuning.plans import Plan
 from mfcore.tuning.trials import best_trial
 
 SPLIT = Split(validation=0.1, test=0.2, seed=2024)

@@ -1,10 +1,11 @@
 """Matrix factorization of ratings: read them, fit a model, predict and recommend."""
 
-from mfcore.data.reading.together import read_ratings
+from mfcore import methods as methods  # each enters itself in the registry
 from mfcore.data.splits import Split
 from mfcore.errors import UserError
 from mfcore.fitting.loop import fit
-from mfcore.fitting.model import Model
+from mfcore.fitting.model import Model, load
 from mfcore.model.config import Config
+from mfcore.reading.api import read_ratings
 
-__all__ = ["Config", "Model", "Split", "UserError", "fit", "read_ratings"]
+__all__ = ["Config", "Model", "Split", "UserError", "fit", "load", "read_ratings"]

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from mfcore.ui import selection
 from mfcore.ui.data import loading, overview, sources
+from mfcore.ui.selection import current_dataset
 
 st.title("Data", anchor=False)
-dataset = selection.current_dataset()
+dataset = current_dataset()
 sources.show(dataset)
 with st.container():
     loading.show()

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from mfcore.ui import selection
+from mfcore.ui.selection import current_dataset
 from mfcore.ui.train import controls, results
 
 st.title("Train", anchor=False)
-dataset = selection.current_dataset()
+dataset = current_dataset()
 left, right = st.columns([1, 2], gap="large")
 with left:
     config, split = controls.show(dataset)

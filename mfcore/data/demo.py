@@ -7,10 +7,11 @@ long-tailed fame, and how they rate them, along with the film's quality and thei
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array
 from mfcore.data.demo_titles import GENRES, fictional_title
-from mfcore.data.ratings import Ratings, Scale
+from mfcore.data.feedback import Scale
+from mfcore.data.ratings import Ratings
 from mfcore.data.vocabulary import Vocabulary
+from mfcore.numerics.arrays import Array
 
 DEMO_NAME = "Generated demo"
 _USERS, _ITEMS, _RATINGS = 1_000, 1_200, 100_000

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfcore.data.feedback import Feedback
 from mfcore.data.profile import Profile
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.ratings import Ratings
 
 _FEW_RATINGS = 1_000
 _FEW_EACH = 3
@@ -24,10 +25,10 @@ class Finding(NamedTuple):
     text: str
 
 
-def check_health(profile: Profile, kind: Kind) -> list[Finding]:
+def check_health(profile: Profile, feedback: Feedback) -> list[Finding]:
     """The gravest finding first."""
-    noun = "rating" if kind is Kind.RATINGS else "pick"
-    findings = [_overlap(profile, noun), _variety(profile, kind), _size(profile, noun)]
+    noun = feedback.words.noun
+    findings = [_overlap(profile, noun), _variety(profile, feedback), _size(profile, noun)]
     found = [finding for finding in findings if finding]
     if all(finding.level is Level.REMARK for finding in found):
         text = (
@@ -42,7 +43,7 @@ def why_hopeless(ratings: Ratings) -> list[str]:
     """For ratings as they were read, in which every id is in use. Quick where all is well."""
     if len(ratings) > max(len(ratings.users), len(ratings.items)) and np.ptp(ratings.values):
         return []
-    findings = check_health(Profile.of(ratings), ratings.kind)
+    findings = check_health(Profile.of(ratings), ratings.feedback)
     return [text for level, text in findings if level is Level.HOPELESS]
 
 
@@ -76,8 +77,8 @@ def _per_item(profile: Profile) -> float:
     return sum(profile.values.values()) / sum(profile.items.histogram.values())
 
 
-def _variety(profile: Profile, kind: Kind) -> Finding | None:
-    if kind is Kind.COUNTS:
+def _variety(profile: Profile, feedback: Feedback) -> Finding | None:
+    if not feedback.is_explicit:
         return Finding(
             Level.REMARK,
             "These are counts, such as plays or purchases, rather than ratings. Models will learn "

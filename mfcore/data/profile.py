@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array
-from mfcore.data.ratings import Kind, Ratings, as_written
+from mfcore.data.ratings import Ratings, as_written
+from mfcore.numerics.arrays import Array
 
 type Histogram = dict[str, int]  # the bars' labels and heights, from left to right
 _PREVIEW_ROWS = 100
@@ -44,7 +44,7 @@ class Profile:
     def of(cls, ratings: Ratings) -> Profile:
         tally = pd.Series(ratings.values, copy=False).value_counts().sort_index()
         values, counts = as_written(tally.index.to_numpy()), tally.to_numpy()
-        bars = _in_round_steps if ratings.kind is Kind.COUNTS else _in_even_steps
+        bars = _in_even_steps if ratings.feedback.is_explicit else _in_round_steps
         times = ratings.times
         return cls(
             bars(values, counts),

@@ -1,31 +1,16 @@
 """Ratings in memory: who gave what to which item."""
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array, Floats, Rows
-from mfcore.compiled import in_parallel
+from mfcore.data.feedback import Feedback, Scale
 from mfcore.data.vocabulary import Vocabulary
-
-
-class Kind(StrEnum):
-    RATINGS = "ratings"
-    COUNTS = "counts"  # plays, clicks or purchases; all ones where the file has no values
-
-
-class Scale(NamedTuple):
-    low: float
-    high: float
-
-    @property
-    def liked(self) -> float:
-        """The top quarter of the scale counts as liked: 4 and up on 1 to 5, 2 on 1 to 2."""
-        return self.low + 0.75 * (self.high - self.low)
+from mfcore.numerics.arrays import Array, Floats, Rows
+from mfcore.numerics.compiled import in_parallel
 
 
 class Pairs(NamedTuple):
@@ -34,6 +19,11 @@ class Pairs(NamedTuple):
     user_rows: Rows
     item_rows: Rows
     values: Floats
+
+    def thinned(self, most: int) -> Pairs:
+        """At most so many of them, evenly spaced."""
+        stride = -(-len(self.values) // most)
+        return Pairs._make(np.ascontiguousarray(column[::stride]) for column in self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +40,7 @@ class Ratings:
     item_rows: Rows
     values: Floats
     scale: Scale
-    kind: Kind = Kind.RATINGS
+    feedback: Feedback = Feedback.RATINGS
     times: Array | None = None  # int64 Unix seconds
     in_test_file: Array | None = None  # bool; set where a separate test file was joined on
     # One row per vocabulary row, missing values where the side file lacks the id.
@@ -73,7 +63,9 @@ class Ratings:
         return len(self.values)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} {self.kind}: {self.user_count:,} users, {self.item_count:,} items>"
+        return (
+            f"<{len(self):,} {self.feedback}: {self.user_count:,} users, {self.item_count:,} items>"
+        )
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -118,6 +110,20 @@ class Ratings:
             return self.items.ids
         titles = pd.Index(self.item_table["title"], dtype="str")
         return titles.where(titles.notna(), self.items.ids)
+
+    @property
+    def predicted_scale(self) -> Scale:
+        return self.feedback.predicted_scale(self.scale)
+
+    def is_liked(self, values: Array) -> Array:
+        return self.feedback.is_liked(values, self.scale)
+
+    def names(self, item_rows: Array) -> list[str]:
+        """For use in a sentence, where a bare number would not be taken for an item."""
+        pairs = zip(self.titles.take(item_rows), self.items.ids.take(item_rows), strict=True)
+        return [
+            f"Item {name}" if name == item and name.isdecimal() else name for name, item in pairs
+        ]
 
     def take(self, selection: Array | slice) -> Ratings:
         """Some of the ratings, by position or mask, under the same vocabularies."""

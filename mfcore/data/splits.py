@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from mfcore.arrays import Array
 from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
+from mfcore.numerics.arrays import Array
 
 SPLIT_LABELS = {
     "random": "At random",
@@ -39,6 +39,10 @@ class Split:
             raise UserError(f"A split's `by` is one of {', '.join(SPLIT_LABELS)}, not {self.by!r}.")
         if min(self.validation, self.test) < 0 or self.validation + self.test > 0.9:
             raise UserError("Hold out between 0% and 90% of the ratings, so that some are left.")
+
+    @property
+    def holds_nothing_out(self) -> bool:
+        return self.by != "file" and not self.validation and not self.test
 
     def apply(self, ratings: Ratings) -> Parts:
         return Parts(ratings, self.assign(ratings))

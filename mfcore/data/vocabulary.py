@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Rows
+from mfcore.numerics.arrays import Rows
 
 UNKNOWN = -1
 _DIGITS = 20

@@ -1,89 +1,73 @@
 """The few numbers that are stored with a run, each beside its baselines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from mfcore.data.ratings import Kind, Ratings
-from mfcore.data.splits import Parts
-from mfcore.evaluation.baselines import Baselines, fit_baselines
-from mfcore.fitting.judges import ListJudge
-from mfcore.fitting.model import Model
+from mfcore.data.ratings import Ratings
+from mfcore.fitting.scoring import HeldOutLikes, HeldOutRatings, held_out
+from mfcore.metrics.metric import METRICS, metrics_of
 from mfcore.model.factors import Factors
+from mfcore.recommend.background import Background
 
 _TASTE_SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Errors for ratings, nDCG@10 for counts; None where there is nothing to measure on."""
+    """Values go by the names of metrics, and baselines by those in `Background.baselines`."""
 
     part: str | None = None  # "test" if there is one, or else "validation"; None if neither
     count: int = 0  # 0 with a part that was not to be looked at
-    rmse: float | None = None
-    mae: float | None = None
-    average_rmse: float | None = None
-    average_mae: float | None = None
-    biases_rmse: float | None = None
-    biases_mae: float | None = None
-    ndcg: float | None = None
-    popular_ndcg: float | None = None
+    model: dict[str, float] = field(default_factory=dict)
+    baselines: dict[str, dict[str, float]] = field(default_factory=dict)
     # The baselines on the validation part, which alone may guide a change of settings.
-    validation_average_rmse: float | None = None
-    validation_biases_rmse: float | None = None
+    guides: dict[str, float] = field(default_factory=dict)
     # The typical size of P[u] · Q[i], as a share of the ratings' standard deviation.
     taste_share: float | None = None
 
 
 class Scorer:
-    """Scores the models of one split, fitting its baselines only once."""
+    """Scores the models of one split: on the test part if given one, or else on validation."""
 
-    def __init__(self, parts: Parts, use_test: bool = True) -> None:
-        self._parts = parts
-        self._test = parts.test if use_test else None
-
-    @cached_property
-    def _baselines(self) -> Baselines:
-        return fit_baselines(self._parts.train)
+    def __init__(
+        self, background: Background, validation: Ratings | None, test: Ratings | None = None
+    ) -> None:
+        self._background, self._validation, self._test = background, validation, test
+        self._metric = METRICS[background.ratings.feedback.metric]
 
     @cached_property
     def guides(self) -> dict[str, float]:
-        """The baselines' validation RMSE, which is known before training starts."""
-        validation = self._parts.validation
-        if validation is None or validation.kind is Kind.COUNTS:
+        """These are known before training starts."""
+        if self._validation is None:
             return {}
-        return {
-            f"validation_{name}_rmse": factors.rmse(validation.pairs, validation.scale)
-            for name, factors in self._baselines._asdict().items()
-        }
+        part = held_out(self._background.ratings, self._validation.pairs)
+        rivals = self._background.baselines.items()
+        scores = {name: self._metric.score(part.outcome(factors)) for name, factors in rivals}
+        return {name: score for name, score in scores.items() if score is not None}
 
-    def score(self, model: Model) -> Scores:
-        parts = self._parts
-        held_out = self._test or parts.validation
-        if held_out is None:
-            return Scores("test" if parts.test else None)
-        part = "test" if self._test else "validation"
-        if held_out.kind is Kind.COUNTS:
-            judge = ListJudge(parts.train, held_out.pairs)
-            ndcg, popular = judge.ndcg(model.factors), judge.ndcg(judge.popularity)
-            return Scores(part, len(held_out), ndcg=ndcg, popular_ndcg=popular)
-        return Scores(
-            part,
-            len(held_out),
-            *_errors(model.factors, held_out),
-            *_errors(self._baselines.average, held_out),
-            *_errors(self._baselines.biases, held_out),
-            taste_share=_taste_share(model.factors, parts.train),
-            **self.guides,
-        )
+    def score(self, factors: Factors) -> Scores:
+        if (part := self._test or self._validation) is None:
+            return Scores()
+        name, train = "test" if self._test else "validation", self._background.ratings
+        tastes = _taste_share(factors, train) if train.feedback.is_explicit else None
+        return Scores(name, len(part), self._values(factors), self._rivals, self.guides, tastes)
 
+    @cached_property
+    def _part(self) -> HeldOutRatings | HeldOutLikes:
+        part = self._test or self._validation
+        assert part is not None
+        return held_out(self._background.ratings, part.pairs)
 
-def _errors(factors: Factors, held_out: Ratings) -> tuple[float, float]:
-    """RMSE and MAE."""
-    predicted = factors.predict(held_out.user_rows, held_out.item_rows, held_out.scale)
-    misses = np.abs(predicted - held_out.values, dtype=np.float64)
-    return float(np.sqrt(np.mean(misses**2))), float(misses.mean())
+    @cached_property
+    def _rivals(self) -> dict[str, dict[str, float]]:
+        return {name: self._values(each) for name, each in self._background.baselines.items()}
+
+    def _values(self, factors: Factors) -> dict[str, float]:
+        outcome = self._part.outcome(factors)
+        scores = {each.name: each.score(outcome) for each in metrics_of(type(outcome))}
+        return {name: score for name, score in scores.items() if score is not None}
 
 
 def _taste_share(factors: Factors, train: Ratings) -> float:

@@ -1,17 +1,19 @@
 """The How it works page's model: a tiny table of made-up ratings, learned an epoch at a time."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Array
-from mfcore.data.ratings import Ratings, Scale
+from mfcore.data.feedback import Scale
+from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
 from mfcore.fitting.loop import Checkpoint, Training
 from mfcore.fitting.model import Model
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Array
+from mfcore.recommend.background import Background
 
 GAP = 0
 SCALE = Scale(1.0, 5.0)
@@ -31,6 +33,7 @@ _CONFIG = Config(
 )
 # Settled, once no prediction has moved this many stars in an epoch.
 _STILL = 0.003
+_MOST_EPOCHS_A_PLAY = 300
 
 
 class Worked(NamedTuple):
@@ -114,8 +117,39 @@ class Lesson:
             tables[f"{side}_factors"] = random.uniform(0.1, 0.7, (count, _CONFIG.k)).astype(
                 np.float32
             )
-        return Checkpoint(Model(_CONFIG, self._ratings(), Factors(0.0, **tables), [], {}), tables)
+        return Checkpoint(
+            Model(_CONFIG, Background(self._ratings()), Factors(0.0, **tables)), tables
+        )
 
     def _rmse(self) -> float:
         misses = (self.product - self.stars)[self.stars != GAP]
         return float(np.sqrt(np.mean(np.square(misses))))
+
+
+@dataclass
+class Desk:
+    """One visitor's lesson, and what they are doing with it."""
+
+    lesson: Lesson = field(default_factory=Lesson)
+    person: int = 0
+    film: int = 3
+    play_until: int = 0  # an epoch
+
+    @property
+    def playing(self) -> bool:
+        return self.lesson.epoch < self.play_until
+
+    def play(self) -> None:
+        self.play_until = self.lesson.epoch + _MOST_EPOCHS_A_PLAY
+
+    def pause(self) -> None:
+        self.play_until = 0
+
+    def advance(self) -> None:
+        self.lesson.step()
+        if self.lesson.settled:
+            self.pause()
+
+    def start_over(self) -> None:
+        self.lesson = Lesson(self.lesson.stars, self.lesson.seed + 1)
+        self.pause()

@@ -2,26 +2,29 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mfcore.arrays import NamedArrays
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
-from mfcore.fitting.judges import Epoch, Judge, best_epoch
+from mfcore.fitting.intervals import fit_intervals
 from mfcore.fitting.model import Model
-from mfcore.fitting.ranges import fit_spread, thinned
+from mfcore.fitting.scoring import Epoch, best_epoch, held_out
 from mfcore.methods.task import Snapshot, Task, Uncertainty
+from mfcore.metrics.metric import METRICS, Predictions
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.model.memory import Size, check_memory
-from mfcore.model.registry import COUNTS_MODULE, METHODS
+from mfcore.model.registry import METHODS
+from mfcore.numerics.arrays import NamedArrays
+from mfcore.recommend.background import Background
 
 # Unclipped predictions this many scale widths off are no longer an attempt at the ratings.
 _DIVERGED_WIDTHS = 3.0
 _DIVERGENCE_SAMPLE = 2_000
+# An error measured on this many ratings is within about 0.002 of the whole part's.
+TRAIN_SAMPLE = 100_000
 
 
 class DivergedError(UserError):
@@ -67,11 +70,12 @@ class Training:
                 raise UserError(f"{name} must come from mfcore.read_ratings. Pass it through that.")
         if not ratings:
             raise UserError("No ratings are left to train on. Hold out fewer, or load more.")
+        config = config.for_feedback(ratings.feedback)
         check_memory(config, Size(len(ratings), len(ratings.users), len(ratings.items)))
         self._ratings, self._config, self._resume = ratings, config, resume
         self._validation = ratings.align(validation) if validation else None
         self._offset, self._unit = _target_units(ratings, config)
-        self._sample = thinned(ratings.pairs, _DIVERGENCE_SAMPLE)
+        self._sample = ratings.pairs.thinned(_DIVERGENCE_SAMPLE)
         self.history: list[Epoch] = list(resume.model.history) if resume else []
         self._best: tuple[Factors, Uncertainty | None] | None = None
         self._latest: Snapshot | None = None
@@ -83,7 +87,10 @@ class Training:
     ) -> None:
         """Train until the last epoch, or until `should_stop`. Raises DivergedError."""
         ratings, config = self._ratings, self._config
-        judge = Judge(ratings, self._validation)
+        metric = METRICS[ratings.feedback.metric]
+        # Lists hide what was trained on, so only predictions have a training score.
+        seen = ratings.pairs.thinned(TRAIN_SAMPLE) if metric.judges is Predictions else None
+        parts = [held_out(ratings, each) if each else None for each in (seen, self._validation)]
         started = time.perf_counter() - (self.history[-1].seconds if self.history else 0.0)
 
         is_watched = on_epoch is not None or self._validation is not None
@@ -92,10 +99,11 @@ class Training:
             number, seconds = len(self.history) + 1, time.perf_counter() - started
             # Scoring can take as long as an epoch, so it is left out where nobody would look.
             if not (is_watched or number == config.epochs or should_stop() or _is_lost(snapshot)):
-                self.history.append(Epoch(number, seconds))
+                self.history.append(Epoch(number, seconds, metric.name))
                 return True
             factors = self._checked(snapshot.factors)
-            epoch = judge.score(factors, number, seconds)
+            scores = [metric.score(part.outcome(factors)) if part else None for part in parts]
+            epoch = Epoch(number, seconds, metric.name, *scores)
             self.history.append(epoch)
             self._latest = snapshot
             if best_epoch(self.history) is epoch:
@@ -107,8 +115,7 @@ class Training:
                 on_epoch(epoch)
             return not should_stop()
 
-        module = COUNTS_MODULE if ratings.kind is Kind.COUNTS else METHODS[config.method].module
-        import_module(module).train(
+        METHODS[config.method].train(
             Task(
                 ratings,
                 targets=(ratings.values - np.float32(self._offset)) / np.float32(self._unit),
@@ -120,15 +127,20 @@ class Training:
             )
         )
 
+    @property
+    def factors(self) -> Factors:
+        """Of the best epoch so far."""
+        return self._best[0] if self._best else self.model().factors
+
     def model(self) -> Model:
         """The best epoch so far. May be called from `on_epoch`."""
         if self._best is None:
             assert self._resume is not None
-            factors, spread = self._resume.model.factors, self._resume.model.spread
-        else:
-            factors, uncertainty = self._best
-            spread = fit_spread(factors, self._ratings, self._validation, uncertainty)
-        return Model(self._config, self._ratings, factors, list(self.history), spread)
+            return replace(self._resume.model, config=self._config, history=tuple(self.history))
+        factors, uncertainty = self._best
+        intervals = fit_intervals(factors, self._ratings, self._validation, uncertainty)
+        background = Background(self._ratings)
+        return Model(self._config, background, factors, tuple(self.history), intervals)
 
     def checkpoint(self) -> Checkpoint:
         """May be called from `on_epoch`; its state is then valid until that returns."""
@@ -158,7 +170,7 @@ def _is_lost(snapshot: Snapshot) -> bool:
 
 def _target_units(ratings: Ratings, config: Config) -> tuple[float, float]:
     """Methods see standardized ratings, so that one set of defaults suits every scale."""
-    if config.recipe == "plain" or ratings.kind is Kind.COUNTS:
+    if config.recipe == "plain" or not ratings.feedback.is_explicit:
         return 0.0, 1.0
     mean = float(ratings.values.mean(dtype=np.float64))
     if config.recipe == "textbook":

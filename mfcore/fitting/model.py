@@ -1,45 +1,45 @@
 """A fitted model, addressed by the file's ids."""
 
-import threading
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Floats, NamedArrays, Rows
-from mfcore.compiled import one_blas_thread
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.ratings import Pairs, Ratings
 from mfcore.errors import UserError
-from mfcore.fitting.judges import Epoch, best_epoch
-from mfcore.fitting.ranges import likely_range
+from mfcore.fitting import model_file
+from mfcore.fitting.intervals import Intervals, likely_range
+from mfcore.fitting.scoring import Epoch, best_epoch
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
-from mfcore.recommend.ranking import Ranking, Step
+from mfcore.numerics.arrays import Floats, Rows
+from mfcore.recommend.background import Background
 from mfcore.recommend.reasons import checked_length, explained_list, item_rows, person
-from mfcore.recommend.recommender import Recommender, Wishes, predicted_scale
+from mfcore.recommend.recommender import Query, Recommender
 from mfcore.recommend.similar import similar_items
 
 if TYPE_CHECKING:
     import keras
 
-# Not a field, so that a model can be copied. It is taken only while a ranking is missing.
-_PREPARING = threading.Lock()
 
-
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """May be shared between threads: no call changes what another one returns."""
+    """Immutable, so it may be shared between threads. It needs no store or data file."""
 
     config: Config
-    ratings: Ratings  # what it learned from
+    background: Background
     factors: Factors  # in rating units
-    history: list[Epoch]
-    spread: NamedArrays = field(default_factory=dict)
-    ranking: NamedArrays = field(default_factory=dict)  # filled by prepare_ranking
-    known: Ratings | None = None  # all parts of the split, which lists must hide
-    _recommender: Recommender | None = field(default=None, init=False)
+    history: tuple[Epoch, ...] = ()
+    intervals: Intervals | None = None
+
+    @property
+    def ratings(self) -> Ratings:
+        """What it learned from."""
+        return self.background.ratings
 
     @property
     def best_epoch(self) -> Epoch:
@@ -52,16 +52,16 @@ class Model:
         An unknown user or item gets the mean plus whichever bias is known. For plays,
         clicks or purchases this is a match score from 0 to 1.
         """
-        return self.factors.predict(*self._rows(users, items), predicted_scale(self.ratings))
+        return self.factors.predict(*self._rows(users, items), self.ratings.predicted_scale)
 
     def predict_range(self, users: Any, items: Any, level: float = 0.8) -> tuple[Floats, Floats]:
         """Low and high ends between which this share of true ratings is expected."""
-        if self.ratings.kind is Kind.COUNTS:
+        if not self.ratings.feedback.is_explicit:
             raise UserError("Plays, clicks and purchases have no rating, so no range either.")
         if not 0 < level < 1:
             raise UserError(f"level must lie between 0 and 1, such as 0.8, not {level!r}.")
         rows = self._rows(users, items)
-        return likely_range(self.spread, self.factors, self.ratings, *rows, level)
+        return likely_range(self.intervals, self.factors, self.ratings, *rows, level)
 
     def recommend(
         self,
@@ -82,8 +82,8 @@ class Model:
         and, for ratings, the parts that sum to predicted. `attrs["note"]` has a sentence if
         the list is empty or, for an unknown user, merely popular.
         """
-        wishes = Wishes(order, genres, years, adventure)
-        return explained_list(self.recommender, person(self.recommender, user), n, wishes)
+        query = Query(order, genres, years, adventure)
+        return explained_list(self.recommender, person(self.recommender, user), n, query)
 
     def similar(self, item: Any, n: int = 10) -> pd.DataFrame:
         """Columns item, title and similarity (at most 1), leaving out rarely rated items."""
@@ -96,30 +96,36 @@ class Model:
         ids, titles = self.ratings.items.ids, self.ratings.titles
         return pd.DataFrame({"item": ids.take(rows), "title": titles.take(rows)})
 
-    @property
+    @cached_property
     def recommender(self) -> Recommender:
         """The same lists by row number, for many users at once."""
-        recommender = self._recommender
-        if recommender is None or recommender.known is not self.known:
-            arrays = {name: np.asarray(array) for name, array in self.prepare_ranking().items()}
-            recommender = Recommender(self.ratings, self.factors, Ranking(**arrays), self.known)
-            self._recommender = recommender
-        return recommender
+        return Recommender(self.background, self.factors, self.config)
 
-    def prepare_ranking(self, step: Step = lambda share, text: None) -> NamedArrays:
-        """Learn what `recommend` needs beyond the factors, unless that has been done."""
-        if not self.ranking:
-            with _PREPARING, one_blas_thread():
-                if not self.ranking:
-                    learned = Ranking.learn(self.ratings, self.factors, self.config, step)
-                    self.ranking = learned.arrays()
-        return self.ranking
+    def prepare_ranking(self) -> None:
+        """Learn what lists need now, and not on first use."""
+        _ = self.recommender
+
+    def hiding(self, ratings: Ratings) -> Model:
+        """The same model, whose lists leave out these ratings as well as those it learned from."""
+        if not isinstance(ratings, Ratings):
+            raise UserError("ratings must come from mfcore.read_ratings. Pass it through that.")
+        pairs = self.ratings.align(ratings)
+        are_known = (pairs.user_rows >= 0) & (pairs.item_rows >= 0)
+        both = zip(self.background.known.pairs, pairs, strict=True)
+        columns = Pairs._make(np.concatenate([own, more[are_known]]) for own, more in both)
+        known = replace(self.ratings, **columns._asdict(), times=None, in_test_file=None)
+        return replace(self, background=self.background.hiding(known))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As one file, for `mfcore.load`. It holds the ratings that its lists draw on."""
+        contents = self.config, self.background, self.factors, self.history, self.intervals
+        model_file.write(path, contents)
 
     def to_keras(self) -> keras.Model:
         """A network of standard layers that takes ids as text and predicts as this model does."""
         from mfcore.model.network import export_network  # noqa: PLC0415 - TensorFlow is slow to load
 
-        return export_network(self.factors, self.ratings, predicted_scale(self.ratings))
+        return export_network(self.factors, self.ratings, self.ratings.predicted_scale)
 
     def _rows(self, users: Any, items: Any) -> tuple[Rows, Rows]:
         user_rows, item_rows = self.ratings.users.rows(users), self.ratings.items.rows(items)
@@ -130,3 +136,8 @@ class Model:
             )
         user_rows, item_rows = np.broadcast_arrays(user_rows, item_rows)
         return user_rows.copy(), item_rows.copy()
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """A model that `Model.save` wrote."""
+    return Model(*model_file.read(path))

@@ -10,7 +10,10 @@ from typing import Any
 
 from mfcore.data.splits import Parts, Split
 from mfcore.errors import NO_TENSORFLOW
-from mfcore.store.home import Store
+from mfcore.jobs.derived import Derived
+from mfcore.model.config import Config
+from mfcore.model.registry import METHODS
+from mfcore.store.jobs import Progress
 
 type Task = Callable[..., Any]
 _REPORT_SECONDS = 0.05
@@ -32,8 +35,10 @@ def task_name(task: Task) -> str:
 
 
 class JobContext:
-    def __init__(self, store: Store, job_id: int, server: str, closing: threading.Event) -> None:
-        self.store, self.job_id = store, job_id
+    def __init__(
+        self, derived: Derived, job_id: int, server: str, closing: threading.Event
+    ) -> None:
+        self.derived, self.store, self.job_id = derived, derived.store, job_id
         self._server, self._closing = server, closing
         self._reported = self._asked = 0.0
         self._stop = False
@@ -45,7 +50,7 @@ class JobContext:
             self._reported = time.monotonic()
 
     def report_now(self, fraction: float, text: str, **details: Any) -> None:
-        self.store.jobs.report(self.job_id, {"fraction": fraction, "text": text, **details})
+        self.store.jobs.report(self.job_id, Progress(fraction, text, **details))
 
     def should_stop(self) -> bool:
         """Cheap to call often, from any thread."""
@@ -71,9 +76,14 @@ class JobContext:
             self.report_now(0.0, "Loading TensorFlow", if_lost=NO_TENSORFLOW)
             import_module("mfcore.model.network")
 
-    def parts(self, dataset_id: str, split: Split) -> Parts:
-        datasets = self.store.datasets
-        return datasets.parts(dataset_id, datasets.ratings(dataset_id), split)
+    def prepare(self, dataset_id: str, split: Split, config: Config) -> Parts:
+        """For training. From here on, the split's held-out ratings stay the same ones."""
+        if METHODS[config.method].uses_tensorflow:
+            self.load_tensorflow()
+        self.report_now(0.0, "Preparing the ratings")
+        parts = self.derived.parts(dataset_id, split)
+        self.store.datasets.keep_parts(dataset_id, parts, split)
+        return parts
 
     def submit(self, task: Task, lane: Lane, **arguments: Any) -> int:
         """Queue follow-up work."""

@@ -1,48 +1,51 @@
 """Exports as jobs. Each writes `name`, a file among the store's scratch files."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import pandas as pd
 
-from mfcore.data.reading.files import File
-from mfcore.data.reading.pairs import read_pairs
-from mfcore.data.splits import Parts
-from mfcore.export.bundle import write_bundle
-from mfcore.export.folder import exporting
-from mfcore.export.pairs import predicted_pairs, summary
-from mfcore.export.report import report_html
-from mfcore.export.tables import write_csv, write_workbook
+from mfcore.evaluation.report_card import ReportCard
 from mfcore.fitting.model import Model
 from mfcore.jobs.context import JobContext
-from mfcore.jobs.lists import prepare_ranking
+from mfcore.present.export.bundle import write_bundle
+from mfcore.present.export.folder import exporting
+from mfcore.present.export.pairs import predicted_pairs, summary
+from mfcore.present.export.report import report_html
+from mfcore.present.export.tables import write_csv, write_workbook
+from mfcore.reading.pairs import read_pairs
 from mfcore.recommend.everyone import picks_for_everyone
-from mfcore.recommend.recommender import Wishes
+from mfcore.recommend.recommender import Query
+from mfcore.store.datasets import Source
 from mfcore.store.runs import Run
 
 _ROWS_PER_STEP = 10_000
 
 
 def export_report(context: JobContext, run_id: int, name: str) -> None:
-    prepare_ranking(context, run_id)
-    run, model, parts = _open(context, run_id)
-    html = report_html(context.store.datasets.get(run.dataset_id), run, model, parts, context.step)
+    run, model = _open(context, run_id)
+    model.background.signals(context.step)
+    parts = context.derived.parts(run.dataset_id, run.split)
+    card = (
+        context.derived.card(run, context.step) if parts.test or parts.validation else ReportCard()
+    )
+    context.step(0.9, "Drawing the charts")
+    html = report_html(context.store.datasets.get(run.dataset_id), run, model, parts, card)
     with exporting(context.store, name) as (file, _):
         file.write(html.encode())
 
 
 def export_picks(context: JobContext, run_id: int, name: str, n: int, order: str) -> None:
-    prepare_ranking(context, run_id)
-    _, model, _ = _open(context, run_id)
-    batches = picks_for_everyone(model.recommender, n, Wishes(order))
+    _, model = _open(context, run_id)
+    model.background.signals(context.step)
+    batches = picks_for_everyone(model.recommender, n, Query(order))
     _write_table(context, name, "Top picks", batches)
 
 
-def export_pairs(context: JobContext, run_id: int, name: str, upload: list[str]) -> list[str]:
-    """`upload` is the list's own name and its path. Returns notes on what was read."""
-    _, model, parts = _open(context, run_id)
+def export_pairs(context: JobContext, run_id: int, name: str, upload: Source) -> list[str]:
+    """Returns notes on what was read."""
+    _, model = _open(context, run_id)
     context.report_now(0.0, "Reading the list")
-    pairs, notes = read_pairs(File(upload[0], Path(upload[1])), known=parts.ratings)
+    pairs, notes = read_pairs(upload.file, known=model.background.known)
     table = predicted_pairs(model, pairs)
     _write_table(context, name, "Predictions", [(1.0, table)])
     return [summary(table), *notes]
@@ -50,17 +53,16 @@ def export_pairs(context: JobContext, run_id: int, name: str, upload: list[str])
 
 def export_bundle(context: JobContext, run_id: int, name: str) -> None:
     context.load_tensorflow()
-    run, model, _ = _open(context, run_id)
+    run, model = _open(context, run_id)
     dataset = context.store.datasets.get(run.dataset_id)
     with exporting(context.store, name) as (file, temporary):
         write_bundle(dataset, run, model, file, temporary, context.step)
 
 
-def _open(context: JobContext, run_id: int) -> tuple[Run, Model, Parts]:
+def _open(context: JobContext, run_id: int) -> tuple[Run, Model]:
     context.report_now(0.0, "Opening the model")
     run = context.store.runs.get(run_id)
-    parts = context.parts(run.dataset_id, run.split)
-    return run, context.store.runs.model(run, parts), parts
+    return run, context.derived.model(run)
 
 
 def _write_table(

@@ -1,6 +1,5 @@
 """One lane's worker, from the server's side: feeding it, and outliving its deaths and hangs."""
 
-import json
 import logging
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -8,9 +7,10 @@ from contextlib import suppress
 
 from mfcore.jobs.context import Lane
 from mfcore.jobs.processes import WARMS_UP, Process, cpu_seconds, dismiss, spawn
+from mfcore.records import decode
 from mfcore.store.files import StoreError
 from mfcore.store.home import Store
-from mfcore.store.jobs import SHUT_DOWN, Outcome, State
+from mfcore.store.jobs import SHUT_DOWN, Exit, Progress, State
 
 # The first page is drawn sooner if it doesn't share the cores with starting workers.
 START_DELAY = {Lane.TRAINING: 1.5, Lane.SIDE: 4.0}
@@ -60,7 +60,7 @@ class LaneKeeper(threading.Thread):
             self._let_go()
         if (job_id := self._store.jobs.next_queued(self._lane, self._server)) is not None:
             outcome = self._attempt(job_id) or self._attempt(job_id)
-            self._record(job_id, outcome or Outcome(State.FAILED, _NO_START))
+            self._record(job_id, outcome or Exit(State.FAILED, _NO_START))
             return
         if self._warms_up:
             self._hire()
@@ -76,7 +76,7 @@ class LaneKeeper(threading.Thread):
             self._worker = None
             dismiss(worker)
 
-    def _attempt(self, job_id: int) -> Outcome | None:
+    def _attempt(self, job_id: int) -> Exit | None:
         """None if the worker never began the job."""
         jobs, hangs, code = self._store.jobs, False, None
         with suppress(OSError):  # it can't be started, or is dead already
@@ -86,24 +86,23 @@ class LaneKeeper(threading.Thread):
             answer = self._listener.submit(worker.stdout.readline)
             hangs = self._hangs(worker, job_id, answer)
             if (line := answer.result()).endswith(b"\n"):
-                state, message, result = json.loads(line)
-                return Outcome(State(state), message, result)
+                return decode(line, Exit)
             code = worker.wait()
         self._let_go()
         job = jobs.get(job_id)
         if self._closing.is_set():
-            return Outcome(State.INTERRUPTED, SHUT_DOWN)
+            return Exit(State.INTERRUPTED, SHUT_DOWN)
         if job.stop_requested:
-            return Outcome(State.STOPPED)
+            return Exit(State.STOPPED)
         if job.state is State.QUEUED:
             logging.warning("The %s worker did not become ready, and is replaced.", self._lane)
             self._warms_up = False
             with suppress(StoreError):
-                jobs.report(job_id, {"text": "The worker process didn't start. Starting another"})
+                jobs.report(job_id, Progress(text="The worker didn't start. Starting another"))
             return None
-        if cause := job.progress.get("if_lost"):
-            return Outcome(State.FAILED, cause)
-        return Outcome(State.INTERRUPTED, _SILENT if hangs else _death(code))
+        if cause := job.progress.if_lost:
+            return Exit(State.FAILED, cause)
+        return Exit(State.INTERRUPTED, _SILENT if hangs else _death(code))
 
     def _hangs(self, worker: Process, job_id: int, answer: Future[bytes]) -> bool:
         """Wait until the worker has answered or ended, ending it if need be.
@@ -128,7 +127,7 @@ class LaneKeeper(threading.Thread):
                 worker.kill()
         return False
 
-    def _record(self, job_id: int, outcome: Outcome) -> None:
+    def _record(self, job_id: int, outcome: Exit) -> None:
         """On a full disk, this waits for room."""
         while True:
             try:

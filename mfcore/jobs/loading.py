@@ -1,128 +1,46 @@
 """Turning files into a stored data set."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from mfcore.data import movielens
 from mfcore.data.ratings import Ratings
-from mfcore.data.reading.choices import Choices, Question
-from mfcore.data.reading.companions import companions
-from mfcore.data.reading.files import File, readable
-from mfcore.data.reading.reader import Reader
-from mfcore.data.reading.report import Report, counted, quoted
-from mfcore.data.reading.together import SIDE_FILES, add_side_files
-from mfcore.data.reading.understanding import understand
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
 from mfcore.jobs.context import JobContext
-from mfcore.store.datasets import Dataset
+from mfcore.jobs.requests import INSISTS, Request
+from mfcore.numerics.compiled import Step, unwatched
+from mfcore.reading import movielens
+from mfcore.reading.api import SIDE_FILES, add_side_files
+from mfcore.reading.choices import Choices, Question
+from mfcore.reading.companions import companions
+from mfcore.reading.diagnostics import Diagnostics, diagnostics_of
+from mfcore.reading.reader import Reader
+from mfcore.reading.report import Report
+from mfcore.store.datasets import Dataset, Origin, Source
 from mfcore.store.home import Store
+from mfcore.text import counted, quoted
 
-type Step = Callable[[float, str], None]
-_QUICK_BYTES = 8 * 1024**2
 _READING_SHARE = 0.7
 _USUAL_MATCH = 0.5
-_INSISTS = "insists"
-
-
-class Source(NamedTuple):
-    name: str
-    path: str
-    is_copy: bool = True  # False for the user's own file, until its data set has a copy
-
-    @property
-    def file(self) -> File:
-        return File(readable(self.name), Path(self.path))
-
-
-@dataclass(frozen=True)
-class Request:
-    """What to load. It passes through JSON."""
-
-    name: str
-    # By role: "ratings" or one of SIDE_FILES. Roles left out are looked for beside the ratings,
-    # and those set to None are not.
-    sources: dict[str, Source | None]
-    choices: dict[str, Any] = field(default_factory=dict)
-    replaces: str | None = None  # a data set that is dropped for the new one, unless it has runs
-    edition: str | None = None  # of MovieLens, to download first
-    unused: list[str] = field(default_factory=list)  # files that came along, and have no role
-    changed: list[str] = field(default_factory=list)  # side files to add, swap or take away
-    insists: bool = False  # on those, however few ids they match
-
-    def __post_init__(self) -> None:
-        sources = {role: each and Source(*each) for role, each in self.sources.items()}
-        object.__setattr__(self, "sources", sources)
-
-    @classmethod
-    def again(cls, store: Store, dataset: Dataset) -> Request:
-        """To read a data set's files once more."""
-        first = cls(dataset.name, dataset.origin["sources"], dataset.origin["choices"], dataset.id)
-        folder = store.datasets.folder(dataset.id)
-        copies = {
-            role: source._replace(path=str(folder / source.path))
-            for role, source in first.sources.items()
-            if source and source.is_copy
-        }
-        return replace(first, sources=first.sources | copies)
-
-    @classmethod
-    def download(cls, store: Store, edition: str) -> Request:
-        source = Source(f"{edition}.zip", str(store.scratch / f"{edition}.download"))
-        return cls(movielens.EDITIONS[edition].label, {"ratings": source}, edition=edition)
-
-    def with_side_files(self, sources: dict[str, Any]) -> Request:
-        return replace(self, sources=self.sources | sources, changed=list(sources))
-
-    def answered(self, keyword: str, answer: Any) -> Request:
-        if keyword == _INSISTS:
-            return replace(self, insists=answer)
-        return replace(self, choices=self.choices | {keyword: answer})
-
-    def keeps_ratings_of(self, earlier: Dataset) -> bool:
-        only_lists = bool(self.changed) and "test" not in self.changed
-        return only_lists and self.choices == earlier.origin["choices"]
-
-    @property
-    def files(self) -> dict[str, File]:
-        return {role: source.file for role, source in self.sources.items() if source}
-
-    @property
-    def is_quick(self) -> bool:
-        """Whether it takes less time than handing it to a worker would."""
-        files = self.files
-        return not self.edition and are_small_text(
-            [*(companions(files["ratings"]) | files).values()]
-        )
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A new data set, or else why there is none. It passes through JSON."""
+    """A new data set, or else why there is none."""
 
     dataset_id: str | None = None
     problem: str = ""
     keyword: str = ""  # of the Choices, if the problem is a question
     answers: dict[str, Any] = field(default_factory=dict)
-    understood: dict[str, Any] = field(default_factory=dict)
+    understood: Diagnostics = field(default_factory=Diagnostics)
 
 
-def are_small_text(files: list[File]) -> bool:
-    """Packed files don't count as small: they may hold a thousand times their size."""
-    try:
-        sizes = [file.plain_text_size for file in files]
-    except UserError:  # the load itself says what is wrong with it, if it is needed at all
-        return False
-    return None not in sizes and sum(filter(None, sizes)) <= _QUICK_BYTES
+def load_task(context: JobContext, request: Request) -> Outcome:
+    return load(context.store, request, context.step)
 
 
-def load_task(context: JobContext, **request: Any) -> dict[str, Any]:
-    return asdict(load(context.store, Request(**request), context.step))
-
-
-def load(store: Store, request: Request, step: Step = lambda share, text: None) -> Outcome:
+def load(store: Store, request: Request, step: Step = unwatched) -> Outcome:
     source = request.files["ratings"]
     if request.edition:
         text = f"Downloading {request.name}"
@@ -133,27 +51,21 @@ def load(store: Store, request: Request, step: Step = lambda share, text: None) 
     try:
         if earlier and keeps_ratings:
             ratings = _describe_stored(store, earlier, reader, request)
-            understood = earlier.origin["understood"]
+            understood = earlier.origin.understood
         else:
             ratings, request = _read(reader, request, earlier, step)
-            understood = asdict(understand(reader, ratings))
+            understood = diagnostics_of(reader, ratings)
         _ask_if_few_match(ratings, request)
     except UserError as error:
-        understood = {} if keeps_ratings else asdict(understand(reader))
+        understood = Diagnostics() if keeps_ratings else diagnostics_of(reader)
         if isinstance(error, Question):
             return Outcome(None, error.prompt, error.keyword, error.answers, understood)
         return Outcome(problem=str(error), understood=understood)
     step(0.9, "Saving")
     drops = earlier is not None and _is_superseded(earlier, request, keeps_ratings)
     dataset = _save(store, request, reader.report, ratings, understood, drops)
-    discard_uploads(store, request)
+    request.discard_uploads(store)
     return Outcome(dataset.id)
-
-
-def discard_uploads(store: Store, request: Request) -> None:
-    for source in filter(None, request.sources.values()):
-        if source.is_copy and Path(source.path).parent == store.scratch:
-            Path(source.path).unlink(missing_ok=True)
 
 
 def _read(
@@ -183,7 +95,7 @@ def _read(
         role: file for role, file in companions(reader.file).items() if role not in request.sources
     }
     # What the earlier reading used is not left out with a mere note.
-    used = earlier.origin["side_files"] if earlier else ()
+    used = earlier.origin.side_files if earlier else ()
     needed = {role: file for role, file in nearby.items() if role in used}
     ratings = add_side_files(ratings, reader, needed | request.files, nearby)
     found = {
@@ -198,7 +110,7 @@ def _read(
 def _describe_stored(store: Store, earlier: Dataset, reader: Reader, request: Request) -> Ratings:
     """Titles and users join the stored ratings, whatever has become of their file."""
     ratings = store.datasets.ratings(earlier.id)
-    skipped = earlier.origin["skipped_count"]
+    skipped = earlier.origin.skipped_count
     listed = [store.datasets.table(earlier.id, "skipped")] if skipped else []
     reader.report = Report(list(ratings.notes), skipped, listed)
     for role in request.changed:
@@ -225,18 +137,17 @@ def _ask_if_few_match(ratings: Ratings, request: Request) -> None:
                     f"{quoted(request.files[role].name)} describes only {matched:,} of the "
                     f"{count:,} {role}, so it may belong with other ratings. Nothing has been "
                     "changed.",
-                    _INSISTS,
+                    INSISTS,
                     {"Use it anyway": True},
                 )
 
 
 def _is_superseded(earlier: Dataset, request: Request, keeps_ratings: bool) -> bool:
     """Whether it holds nothing that the new data set couldn't be turned back into."""
-    if any(request.sources[role] for role in {*request.changed} & {*earlier.origin["side_files"]}):
+    if any(request.sources[role] for role in {*request.changed} & {*earlier.origin.side_files}):
         return False
     # A data set of release 0.1 may name the user's own file, which may have changed since.
-    sources = [Source(*each) for each in earlier.origin["sources"].values() if each]
-    return keeps_ratings or all(source.is_copy for source in sources)
+    return keeps_ratings or all(each.is_copy for each in earlier.origin.sources.values() if each)
 
 
 def _side_roles(ratings: Ratings) -> list[str]:
@@ -249,7 +160,7 @@ def _save(
     request: Request,
     report: Report,
     ratings: Ratings,
-    understood: dict[str, Any],
+    understood: Diagnostics,
     drops_earlier: bool,
 ) -> Dataset:
     sources, copies = dict(request.sources), {}
@@ -260,17 +171,16 @@ def _save(
     side_files = _side_roles(ratings)
     names = {role: file.name for role, file in request.files.items()}
     beside = [role for role in side_files if role not in names]
-    nearby = {"beside": beside} if beside or understood["members"] else {}
-    origin = {
-        # read_ratings(file, **keywords) gives the same ratings.
-        "file": names.pop("ratings"),
-        "keywords": names | nearby | request.choices,
-        "sources": sources,
-        "choices": request.choices,
-        "understood": understood,
-        "side_files": side_files,
-        "skipped_count": report.skipped_count,
-    }
+    nearby = {"beside": beside} if beside or understood.members else {}
+    origin = Origin(
+        file=names.pop("ratings"),
+        keywords=names | nearby | request.choices,
+        sources=sources,
+        choices=request.choices,
+        understood=understood,
+        side_files=side_files,
+        skipped_count=report.skipped_count,
+    )
     return store.datasets.add(
         ratings,
         request.name,

@@ -1,96 +1,42 @@
-"""Training as a job: starting and continuing runs, and the tasks that do the work."""
+"""Training as a job: the run itself, and what its pages will need."""
 
 import time
 from dataclasses import replace
 
-from mfcore.data.ratings import Kind
-from mfcore.data.splits import Split
-from mfcore.errors import UserError
-from mfcore.evaluation.scores import Scorer
-from mfcore.fitting.judges import Epoch
 from mfcore.fitting.loop import DivergedError, Training
+from mfcore.fitting.scoring import Epoch
 from mfcore.jobs.context import JobContext, Lane
-from mfcore.jobs.lists import prepare_pages
-from mfcore.jobs.supervisor import Supervisor
-from mfcore.model.config import Config
-from mfcore.model.memory import Size, check_memory
-from mfcore.store.jobs import State
-from mfcore.store.runs import Run
+from mfcore.jobs.derived import Need
 
-_CLICK_SECONDS = 2.0  # a quick run can end between the two halves of a double click
 _CHECKPOINT_SECONDS = 2.0
 _CHECKPOINT_TIME_SHARE = 0.1
 
 
-def start_run(
-    supervisor: Supervisor, dataset_id: str, config: Config, split: Split, name: str = ""
-) -> int:
-    """Queue a run and return its id. A second click finds the run of the first."""
-    store = supervisor.store
-    dataset = store.datasets.get(dataset_id)
-    check_memory(config, Size(dataset.rating_count, dataset.user_count, dataset.item_count))
-    with store.database.transaction():
-        for run in store.runs.all(dataset_id):
-            just_ended = run.state is State.FINISHED and time.time() - run.created < _CLICK_SECONDS
-            if (run.state.active or just_ended) and (run.config, run.split) == (config, split):
-                return run.id
-        run_id = store.runs.add(dataset_id, config, split, name)
-        store.runs.assign(run_id, supervisor.submit(train, Lane.TRAINING, run_id=run_id), config)
-    return run_id
-
-
-def why_not_continued(run: Run) -> str:
-    """A run keeps its best epoch. Without a validation part, each would replace the one before."""
-    last = run.last_epoch
-    if last is None or last.loss is not None or last.number < run.config.epochs:
-        return ""
-    return (
-        "Without a validation part, nothing could tell whether more epochs help, so this model "
-        "stays as it is. For a longer run beside it, raise Epochs and press Train."
-    )
-
-
-def continue_run(supervisor: Supervisor, run_id: int, more_epochs: int) -> None:
-    store = supervisor.store
-    with store.database.transaction():
-        run = store.runs.get(run_id)
-        if refusal := why_not_continued(run):
-            raise UserError(refusal)
-        if not run.state.active:
-            done = run.last_epoch.number if run.last_epoch else 0
-            config = replace(run.config, epochs=done + more_epochs)
-            store.runs.assign(
-                run_id, supervisor.submit(train, Lane.TRAINING, run_id=run_id), config
-            )
-
-
-def train(context: JobContext, run_id: int) -> None:
-    runs = context.store.runs
+def train(context: JobContext, run_id: int, then: Need) -> None:
+    runs, derived = context.store.runs, context.derived
     run = runs.get(run_id)
-    if (
-        run.config.method == "keras"
-        and context.store.datasets.get(run.dataset_id).kind is Kind.RATINGS
-    ):
-        context.load_tensorflow()
-    context.report_now(0.0, "Preparing the ratings")
-    parts = context.parts(run.dataset_id, run.split)
-    context.store.datasets.keep_parts(run.dataset_id, parts, run.split)
-    resume = runs.checkpoint(run, parts) if run.checkpoint else None
+    parts = context.prepare(run.dataset_id, run.split, run.config)
+    background = derived.background(run.dataset_id, run.split)
+    resume = runs.checkpoint(run, background) if run.checkpoint else None
     training = Training(parts.train, run.config, parts.validation, resume)
-    scorer = Scorer(parts)
+    scorer = derived.scorer(run.dataset_id, run.split)
+    # A final model has nothing held out to calibrate its ranges on, but its source had.
+    source = runs.find(run.source_id) if run.source_id else None
+    intervals = runs.intervals(source) if source and source.has_model else None
     first = len(training.history)
     next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
 
     def save() -> None:
         checkpoint = training.checkpoint()
-        runs.save(run_id, checkpoint, scorer.score(checkpoint.model))
+        model = replace(checkpoint.model, intervals=intervals or checkpoint.model.intervals)
+        runs.save(run_id, replace(checkpoint, model=model), scorer.score(model.factors))
 
     def on_epoch(epoch: Epoch) -> None:
         nonlocal next_checkpoint
         context.report(
             epoch.number / run.config.epochs,
             _progress_text(training.history[first:], run.config.epochs),
-            history=[vars(epoch) for epoch in training.history],
+            history=training.history,
             guides=scorer.guides,
         )
         if (started := time.monotonic()) >= next_checkpoint and epoch.number < run.config.epochs:
@@ -105,7 +51,14 @@ def train(context: JobContext, run_id: int) -> None:
         raise
     if len(training.history) > first:
         save()
-        context.submit(prepare_pages, Lane.SIDE, run_id=run_id)
+        run = runs.get(run_id)
+        if not derived.file(run, then).exists():
+            context.submit(derive, Lane.SIDE, run_id=run_id, checkpoint=run.checkpoint, need=then)
+
+
+def derive(context: JobContext, run_id: int, checkpoint: str, need: Need) -> None:
+    """The checkpoint tells this job apart from the same for the run before it was continued."""
+    context.derived.make(context.store.runs.get(run_id), need, context.step)
 
 
 def _progress_text(epochs: list[Epoch], total: int) -> str:

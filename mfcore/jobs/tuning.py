@@ -1,36 +1,15 @@
-"""Tuning as a job: starting and resuming searches, and the task that does the work."""
+"""Tuning as a job."""
 
 import time
 from dataclasses import replace
 
-from mfcore.data.ratings import Kind
 from mfcore.data.splits import Part, Parts
-from mfcore.jobs.context import JobContext, Lane
-from mfcore.jobs.supervisor import Supervisor
-from mfcore.store.searches import Plan, Search, Trial
+from mfcore.jobs.cache import LEAST_BYTES
+from mfcore.jobs.context import JobContext
+from mfcore.store.searches import Search
 from mfcore.tuning.grids import cells, fill_grid
+from mfcore.tuning.plans import Plan, Trial
 from mfcore.tuning.trials import Folds
-
-
-def start_search(supervisor: Supervisor, dataset_id: str, plan: Plan, seconds: float = 0.0) -> int:
-    """Queue a search and return its id. A second click finds the search of the first."""
-    store = supervisor.store
-    with store.database.transaction():
-        for search in store.searches.all(dataset_id):
-            if search.state.active and search.plan == plan:
-                return search.id
-        search_id = store.searches.add(dataset_id, plan)
-        resume_search(supervisor, search_id, seconds)
-    return search_id
-
-
-def resume_search(supervisor: Supervisor, search_id: int, seconds: float) -> None:
-    """Go on from the last stored trial, until the search has taken `seconds` in all."""
-    store = supervisor.store
-    with store.database.transaction():
-        if not store.searches.get(search_id).state.active:
-            job_id = supervisor.submit(tune, Lane.TRAINING, search_id=search_id)
-            store.searches.assign(search_id, job_id, seconds)
 
 
 def tuning_folds(parts: Parts, plan: Plan) -> Folds:
@@ -44,15 +23,8 @@ def tune(context: JobContext, search_id: int) -> None:
     searches = context.store.searches
     search = searches.get(search_id)
     plan = search.plan
-    kind = context.store.datasets.get(search.dataset_id).kind
-    if plan.config.method == "keras" and kind is Kind.RATINGS:
-        context.load_tensorflow()
-    context.report_now(0.0, "Preparing the ratings")
-    parts = context.parts(search.dataset_id, plan.split)
-    context.store.datasets.keep_parts(search.dataset_id, parts, plan.split)
-    context.step(0.0, "Preparing the ratings")
-    folds = tuning_folds(parts, plan)
-    del parts
+    folds = tuning_folds(context.prepare(search.dataset_id, plan.split, plan.config), plan)
+    context.derived.cache.trim(LEAST_BYTES)  # the folds have copies of what they need
     context.step(0.0, "Preparing the ratings")
     stint = _Stint(context, search)
     if plan.grid:
@@ -62,7 +34,7 @@ def tune(context: JobContext, search_id: int) -> None:
 
     for trial in search_trials(folds, plan.config, stint.earlier, stint.should_stop):
         stint.keep(trial)
-    shares = importances(plan.config, folds.ratings.kind, searches.trials(search_id))
+    shares = importances(plan.config, searches.trials(search_id))
     searches.set_importances(search_id, shares)
 
 

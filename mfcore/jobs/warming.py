@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.feedback import Feedback
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.errors import UserError
 from mfcore.evaluation.report_card import report_card
@@ -28,9 +29,9 @@ def warm_pages() -> None:
     """The kernels that the web server runs itself: previews, lists, the map and the report card."""
     warm_method("sgd")
     users, items = np.nonzero(np.random.default_rng(0).random((30, 30)) < 0.5)
-    for kind in Kind:
-        parts = Split().apply(Ratings.from_columns(users, items, 1 + users % 5, kind=kind))
-        model = fit(parts.train, Config(method="sgd", epochs=1), parts.validation)
+    for feedback, method in ((Feedback.RATINGS, "sgd"), (Feedback.COUNTS, "als")):
+        parts = Split().apply(Ratings.from_columns(users, items, 1 + users % 5, feedback=feedback))
+        model = fit(parts.train, Config(method=method, epochs=1), parts.validation)
         for user in (0, {0: 5}):
             model.recommend(user)
         TasteMap.of(model.recommender)

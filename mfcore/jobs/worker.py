@@ -6,7 +6,6 @@ JSON. When its input closes, the server is gone, and so the worker saves what it
 
 import gc
 import itertools
-import json
 import logging
 import os
 import queue
@@ -16,15 +15,20 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, get_type_hints
 
-from mfcore.compiled import one_blas_thread
+import msgspec
+
 from mfcore.errors import explanation
 from mfcore.jobs import warming
+from mfcore.jobs.cache import LEAST_BYTES
 from mfcore.jobs.context import JobContext, Lane, StoppedError
+from mfcore.jobs.derived import Derived
 from mfcore.jobs.processes import GRACE_SECONDS, server_pipes
+from mfcore.numerics.compiled import one_blas_thread
+from mfcore.records import encode
 from mfcore.store.home import Store
-from mfcore.store.jobs import SHUT_DOWN, Outcome, State
+from mfcore.store.jobs import SHUT_DOWN, Exit, State
 
 
 def main(home: str, lane: str, server: str, warm: str = "") -> None:
@@ -33,7 +37,7 @@ def main(home: str, lane: str, server: str, warm: str = "") -> None:
     closing = threading.Event()
     threading.Thread(target=_listen, args=(orders, job_ids, closing), daemon=True).start()
     one_blas_thread()
-    store = Store(Path(home))
+    derived = Derived(Store(Path(home)), must_keep=True)
     jobs_done = itertools.count(1)
     while not closing.is_set():
         if warm and job_ids.empty():
@@ -42,14 +46,15 @@ def main(home: str, lane: str, server: str, warm: str = "") -> None:
             gc.collect()
             gc.freeze()  # what is loaded stays, so later collections need not look at it
         elif (job_id := job_ids.get()) is not None:
-            outcome = _do(JobContext(store, job_id, server, closing))
+            outcome = _do(JobContext(derived, job_id, server, closing))
             if outcome.state is State.STOPPED and closing.is_set():
-                outcome = Outcome(State.INTERRUPTED, SHUT_DOWN)
+                outcome = Exit(State.INTERRUPTED, SHUT_DOWN)
             with suppress(OSError):  # the server is gone
-                answers.write(json.dumps(outcome).encode() + b"\n")
+                answers.write(encode(outcome).encode() + b"\n")
                 answers.flush()
+            derived.cache.trim(LEAST_BYTES)  # an idle worker holds no large data set
             _tidy(next(jobs_done))
-    store.database.close()
+    derived.store.database.close()
     os._exit(0)  # TensorFlow's own shutdown takes seconds
 
 
@@ -69,24 +74,29 @@ def _listen(orders: BinaryIO, job_ids: queue.Queue[int | None], closing: threadi
     os._exit(0)
 
 
-def _do(context: JobContext) -> Outcome:
+def _do(context: JobContext) -> Exit:
     try:
         job = context.store.jobs.get(context.job_id)
         if not context.store.jobs.begin(job.id):
-            return Outcome(State.STOPPED)
+            return Exit(State.STOPPED)
         module, function = job.task.split(":")
-        result = getattr(import_module(module), function)(context, **job.arguments)
+        task = getattr(import_module(module), function)
+        kinds = get_type_hints(task)
+        arguments = {
+            name: msgspec.convert(job.arguments[name], kinds[name]) for name in job.arguments
+        }
+        result = task(context, **arguments)
     except StoppedError:
-        return Outcome(State.STOPPED)
+        return Exit(State.STOPPED)
     except Exception as error:
         if message := explanation(error):
-            return Outcome(State.FAILED, message)
+            return Exit(State.FAILED, message)
         logging.exception("A job failed")
-        return Outcome(
+        return Exit(
             State.FAILED,
             "This failed through a fault in MF Studio. The terminal shows the details.",
         )
-    return Outcome(State.STOPPED if context.was_stopped else State.FINISHED, result=result)
+    return Exit(State.STOPPED if context.was_stopped else State.FINISHED, result=result)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array, Floats
+from mfcore.numerics.arrays import Array, Floats
 
 MOST_ATTRIBUTES = 128
 _MOST_LABELS = 32

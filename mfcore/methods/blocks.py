@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Array, Floats, Rows
-from mfcore.compiled import in_parallel, kernel
 from mfcore.data.ratings import Ratings
+from mfcore.numerics.arrays import Array, Floats, Rows
+from mfcore.numerics.compiled import in_parallel, kernel
 
 # Less work than this isn't worth waking a thread for.
 _SMALLEST_BLOCK = 15_000

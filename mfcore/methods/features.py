@@ -7,13 +7,13 @@ it lies there to some landmark rows, and its attributes from a side file.
 
 import numpy as np
 
-from mfcore.arrays import Array, Floats
-from mfcore.compiled import kernel
-from mfcore.lanes import LANES, load, padded_table, store
 from mfcore.methods.attributes import soft_steps
-from mfcore.methods.grouped import Grouped
-from mfcore.methods.shares import in_shares
 from mfcore.model.memory import direction_count
+from mfcore.numerics.arrays import Array, Floats
+from mfcore.numerics.compiled import kernel
+from mfcore.numerics.csr import CSR
+from mfcore.numerics.shares import in_shares
+from mfcore.numerics.simd import LANES, load, padded_table, store
 
 _POWER_STEPS = 2
 _OWN_DAMPING, _OTHER_DAMPING = 1 / 3, 0.25  # powers of the counts, or the busiest rows dominate
@@ -21,9 +21,7 @@ _NEARNESS_DIRECTIONS = 32
 _IMPUTING_SHRINKAGE = 10.0
 
 
-def features(
-    own: Grouped, other: Grouped, attributes: list[Floats], random: np.random.Generator
-) -> Floats:
+def features(own: CSR, other: CSR, attributes: list[Floats], random: np.random.Generator) -> Floats:
     """One row for each of `own`. Ones come first, then the strongest directions."""
     counts = own.sizes
     rated = counts > 0
@@ -53,7 +51,7 @@ def _impute(table: Floats, counts: Array, first_attribute: int) -> None:
     table[counts == 0, 1:first_attribute] = known[counts == 0] @ slopes.astype(np.float32)
 
 
-def _places(own: Grouped, other: Grouped, random: np.random.Generator) -> Floats:
+def _places(own: CSR, other: CSR, random: np.random.Generator) -> Floats:
     """Singular vectors of the damped who-rated-what matrix, times their values."""
     own_damping, other_damping = (
         (np.maximum(side.sizes, 1) ** -power).astype(np.float32)[:, None]
@@ -91,19 +89,19 @@ def _principal(vectors: Floats, power: float) -> Floats:
     return vectors @ (axes[:, kept] * squares[kept] ** ((power - 1) / 2)).astype(np.float32)
 
 
-def _damped_sums(grouped: Grouped, vectors: Floats, before: Floats, after: Floats) -> Floats:
+def _damped_sums(matrix: CSR, vectors: Floats, before: Floats, after: Floats) -> Floats:
     """For each row, the sum of its columns' vectors. In place, since each copy is large."""
     width = vectors.shape[1]
-    table, sums = padded_table(len(vectors), width), padded_table(len(grouped.starts) - 1, width)
+    table, sums = padded_table(len(vectors), width), padded_table(len(matrix.starts) - 1, width)
     np.multiply(vectors, before, out=table[:, :width])
-    in_shares(lambda rows, share: _add_columns(share, table, sums[rows]), grouped)
+    in_shares(lambda rows, share: _add_columns(share, table, sums[rows]), matrix)
     sums *= after
     return sums[:, :width]
 
 
 @kernel
-def _add_columns(grouped: Grouped, table: Floats, sums: Floats) -> None:
+def _add_columns(matrix: CSR, table: Floats, sums: Floats) -> None:
     for row in range(len(sums)):
-        for other in grouped.columns[grouped.starts[row] : grouped.starts[row + 1]]:
+        for other in matrix.columns[matrix.starts[row] : matrix.starts[row + 1]]:
             for column in range(0, table.shape[1], LANES):
                 store(sums, row, column, load(sums, row, column) + load(table, other, column))

@@ -21,14 +21,16 @@ from functools import partial
 
 import numpy as np
 
-from mfcore.arrays import Array, Floats, NamedArrays
-from mfcore.compiled import in_parallel, kernel
-from mfcore.lanes import LANES, load, padded_table, repeated, store, total
+from mfcore.data.feedback import Feedback
 from mfcore.methods.blocks import Blocks, Seating
 from mfcore.methods.task import Snapshot, Task
 from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.model.registry import Footprint, method
+from mfcore.numerics.arrays import Array, Floats, NamedArrays
+from mfcore.numerics.compiled import in_parallel, kernel
+from mfcore.numerics.simd import LANES, load, padded_table, repeated, store, total
 
 _USUAL_RATINGS, _STEP_SMOOTHING = 100, 30
 _HALVING_DISTANCE = 0.5  # learning rate × epochs
@@ -37,6 +39,16 @@ _START_SHARED, _START_NOISE = 0.33, 0.25
 _BIAS, _BIAS_STEP, _BIAS_KEEP, _STEP, _SHRINK = range(5)
 
 
+@method(
+    "sgd",
+    "Instant",
+    "One rating at a time, compiled. Quick enough to follow the sliders.",
+    feedback=Feedback.RATINGS,
+    defaults={"k": 32, "epochs": 25, "regularization": 0.04, "learning_rate": 0.1, "biases": True},
+    footprint=Footprint(350, per_rating=44, table_copies=5),
+    place=2,
+    is_instant=True,
+)
 def train(task: Task) -> None:
     random = np.random.default_rng(task.config.seed)
     blocks = Blocks(task.ratings, task.targets, random)

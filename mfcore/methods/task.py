@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Floats, NamedArrays
 from mfcore.data.ratings import Ratings
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Floats, NamedArrays
 
 
 class Uncertainty(NamedTuple):
-    """A rating varies around its prediction by the product of its two noises plus both doubts."""
+    """A rating's variance is the product of its two noises, plus its two variances."""
 
     user_noise: Floats
     item_noise: Floats
-    user_doubt: Floats
-    item_doubt: Floats
+    user_variance: Floats
+    item_variance: Floats
 
     def times(self, unit: float) -> Uncertainty:
         """A copy for ratings that are `unit` times as large."""
@@ -26,8 +26,8 @@ class Uncertainty(NamedTuple):
         return Uncertainty(
             self.user_noise * square,
             self.item_noise.copy(),
-            self.user_doubt * square,
-            self.item_doubt * square,
+            self.user_variance * square,
+            self.item_variance * square,
         )
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mfcore.arrays import Floats, Rows
-from mfcore.compiled import kernel
 from mfcore.data.ratings import Ratings
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Floats, Rows
+from mfcore.numerics.compiled import kernel
 
 # Each bias is pulled towards zero as if by this many average ratings.
 BIAS_SHRINKAGE = 3.0
@@ -22,8 +22,7 @@ def fit_biases(ratings: Ratings, shrinkage: float = BIAS_SHRINKAGE, passes: int 
     for _ in range(passes):
         _solve_side(item_bias, item_rows, user_bias, user_rows, values, mean, shrinkage)
         _solve_side(user_bias, user_rows, item_bias, item_rows, values, mean, shrinkage)
-    no_tastes = [np.zeros((len(bias), 0), dtype=np.float32) for bias in (user_bias, item_bias)]
-    return Factors(mean, user_bias, item_bias, *no_tastes)
+    return Factors.of_biases(mean, user_bias, item_bias)
 
 
 @kernel

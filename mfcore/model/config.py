@@ -1,12 +1,13 @@
 """The settings of a fit. This one table drives the sliders, the stored run and the tuner."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
+from mfcore.data.feedback import Feedback
 from mfcore.errors import UserError
-from mfcore.model.registry import METHODS
+from mfcore.model.registry import LABELS, METHODS, suited_to
 
 
 @dataclass(frozen=True)
@@ -98,11 +99,7 @@ NUMBERS = {
 }
 
 CHOICES = {
-    "method": Choice(
-        "Method",
-        " ".join(f"{method.label}: {method.summary}" for method in METHODS.values()),
-        {name: method.label for name, method in METHODS.items()},
-    ),
+    "method": Choice("Method", "How the model is fitted.", LABELS),
     "optimizer": Choice(
         "Optimizer",
         "The rule that turns errors into learning steps.",
@@ -124,38 +121,50 @@ CHOICES = {
 SETTINGS: dict[str, Number | Choice] = {**CHOICES, **NUMBERS}
 RECIPE_METHODS = {"textbook": "keras", "plain": "sgd"}
 
-_METHOD_DEFAULT: Any = None
+_DEFAULT: Any = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """Settings for `fit`. One left out takes the method's default, or None if it is unused."""
+    """Settings for `fit`. One left out takes the method's default, or None if it is unused.
 
-    method: str = "keras"
-    k: int = _METHOD_DEFAULT
-    epochs: int = _METHOD_DEFAULT
-    regularization: float = _METHOD_DEFAULT
-    learning_rate: float = _METHOD_DEFAULT
-    optimizer: str = _METHOD_DEFAULT
-    batch_size: int = _METHOD_DEFAULT
-    biases: bool = _METHOD_DEFAULT
+    Without a method, `fit` takes the default one for its data, and the rest wait for that.
+    """
+
+    method: str = _DEFAULT
+    k: int = _DEFAULT
+    epochs: int = _DEFAULT
+    regularization: float = _DEFAULT
+    learning_rate: float = _DEFAULT
+    optimizer: str = _DEFAULT
+    batch_size: int = _DEFAULT
+    biases: bool = _DEFAULT
     recipe: str = "standard"
     seed: int = 0
 
     def __post_init__(self) -> None:
-        defaults = METHODS[CHOICES["method"].checked("method", self.method)].defaults
-        for name, setting in SETTINGS.items():
-            value = getattr(self, name)
-            always_used = name in ("method", "recipe", "seed")
-            if value is not None or always_used:
-                value = setting.checked(name, value)
-            if not always_used:
-                value = defaults.get(name) if value is None or name not in defaults else value
-            object.__setattr__(self, name, value)
-        needed = RECIPE_METHODS.get(self.recipe, self.method)
-        if needed != self.method:
-            raise UserError(f"The {self.recipe} recipe needs method={needed!r}.")
+        values: dict[str, Any] = {"recipe": "standard", "seed": 0}
+        values |= {name: SETTINGS[name].checked(name, each) for name, each in self.used().items()}
+        needed = RECIPE_METHODS.get(values["recipe"])
+        if needed and values.setdefault("method", needed) != needed:
+            raise UserError(f"The {values['recipe']} recipe needs method={needed!r}.")
+        if "method" in values:
+            defaults = METHODS[values["method"]].defaults
+            used = values.keys() & {"method", "recipe", "seed", *defaults}
+            values = defaults | {name: values[name] for name in used}
+        for name in SETTINGS:
+            object.__setattr__(self, name, values.get(name))
 
     def used(self) -> dict[str, Any]:
         """The settings that this method uses; `Config(**config.used())` is `config`."""
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def for_feedback(self, feedback: Feedback) -> Config:
+        """With a method that suits it."""
+        names = [each.name for each in suited_to(feedback)]
+        if self.method not in (None, *names):
+            raise UserError(
+                f"The method {self.method!r} fits {METHODS[self.method].feedback}, and these are "
+                f"{feedback}. Use method={' or '.join(map(repr, names))}, or leave it out."
+            )
+        return self if self.method else replace(self, method=names[0])

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Floats, Rows
-from mfcore.compiled import kernel
-from mfcore.data.ratings import Pairs, Scale
+from mfcore.data.feedback import Scale
+from mfcore.numerics.arrays import Floats, NamedArrays, Rows
+from mfcore.numerics.compiled import kernel
 
 
 class Factors(NamedTuple):
@@ -18,14 +18,22 @@ class Factors(NamedTuple):
     user_factors: Floats
     item_factors: Floats
 
+    @classmethod
+    def of_biases(cls, mean: float, user_bias: Floats, item_bias: Floats) -> Factors:
+        no_tastes = [np.zeros((len(bias), 0), dtype=np.float32) for bias in (user_bias, item_bias)]
+        return cls(mean, user_bias, item_bias, *no_tastes)
+
+    @classmethod
+    def of_arrays(cls, arrays: NamedArrays) -> Factors:
+        return cls(float(arrays["mean"]), *(arrays[name] for name in cls._fields[1:]))
+
+    def arrays(self) -> NamedArrays:
+        return self._asdict()
+
     def predict(self, user_rows: Rows, item_rows: Rows, scale: Scale | None = None) -> Floats:
         """An UNKNOWN row adds nothing. Given a scale, predictions stay within it."""
         predicted = _predict(*self, user_rows, item_rows)
         return predicted if scale is None else np.clip(predicted, *scale, out=predicted)
-
-    def rmse(self, pairs: Pairs, scale: Scale) -> float:
-        errors = self.predict(pairs.user_rows, pairs.item_rows, scale) - pairs.values
-        return float(np.sqrt(np.mean(np.square(errors), dtype=np.float64)))
 
     def rescaled(self, offset: float, unit: float) -> Factors:
         """A copy that predicts offset + unit × what these do."""

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import psutil
 
-from mfcore.data.limits import GB
 from mfcore.errors import UserError
 from mfcore.model.config import NUMBERS, Config
-from mfcore.model.registry import METHODS
+from mfcore.model.registry import METHODS, suited_to
 
+GB = 1024**3
 _USABLE_SHARE = 0.85  # the system and the web server need the rest
 _BYTES_PER_ID = 150  # its text, count, bias, range and so on
 _BATCH_COPIES = 8  # looked-up rows, their product and their gradients
@@ -39,7 +39,7 @@ def needed_bytes(config: Config, size: Size) -> int:
     directions = sum(rows * direction_count(size.ratings, max(rows, 1)) for rows in sides)
     batch = _BATCH_COPIES * min(config.batch_size or 0, size.ratings) * config.k
     return (
-        footprint.fixed
+        footprint.fixed_megabytes * 1024**2
         + footprint.per_rating * size.ratings
         + _BYTES_PER_ID * sum(sides)
         + 4 * (tables + footprint.direction_copies * directions + batch)
@@ -80,7 +80,8 @@ def _remedy(config: Config, size: Size) -> str:
 
     if config.batch_size and fits(replace(config, batch_size=0)):
         return "Set Batch size to Auto (0)."
-    for method in dict.fromkeys([config.method, *METHODS]):
+    others = suited_to(METHODS[config.method].feedback)
+    for method in dict.fromkeys([config.method, *(each.name for each in others)]):
         is_same = method == config.method
         start = config if is_same else Config(method=method)
         steps = [int(k) for k in NUMBERS["k"].steps if k <= config.k]

@@ -9,10 +9,11 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 
 import numpy as np
 
-from mfcore.arrays import Array
-from mfcore.data.ratings import Ratings, Scale
+from mfcore.data.feedback import Scale
+from mfcore.data.ratings import Ratings
 from mfcore.errors import NO_TENSORFLOW, UserError
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Array
 
 try:
     import keras

@@ -1,60 +1,49 @@
-"""The methods on offer. Their modules are named, not imported: one of them needs TensorFlow."""
+"""The methods on offer. Each file in `mfcore.methods` enters its own, with `@method`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-_MB = 1024**2
+from mfcore.data.feedback import Feedback
 
 
 class Footprint(NamedTuple):
     """A method's peak memory, as `python -m benchmarks.large_fits` finds it, rounded up."""
 
-    fixed: int  # bytes
-    per_rating: int  # bytes, with the ratings themselves and their split
-    table_copies: int  # of the users' and items' K float32 values
+    fixed_megabytes: int = 400
+    per_rating: int = 56  # bytes, with the ratings themselves and their split
+    table_copies: int = 8  # of the users' and items' K float32 values
     direction_copies: int = 0  # of their float32 places in who rated what
 
 
 @dataclass(frozen=True)
 class Method:
+    name: str
     label: str
     summary: str
-    module: str  # has `train(task: mfcore.methods.task.Task) -> None`
-    footprint: Footprint
+    train: Callable[[Any], None]  # takes a `mfcore.methods.task.Task`
+    feedback: Feedback
     defaults: dict[str, Any]  # its keys are the settings that the method uses
+    footprint: Footprint = field(default_factory=Footprint)
+    place: int = 100  # among those that suit its feedback; the first is the default
+    uses_tensorflow: bool = False
+    is_instant: bool = False  # quick enough to follow the sliders
 
 
-METHODS = {
-    "keras": Method(
-        "Keras",
-        "A Keras network, trained in mini-batches.",
-        "mfcore.methods.keras_fit",
-        Footprint(1000 * _MB, per_rating=56, table_copies=15),
-        {
-            "k": 32,
-            "epochs": 20,
-            "regularization": 0.05,
-            "learning_rate": 0.01,
-            "optimizer": "adam",
-            "batch_size": 0,
-            "biases": True,
-        },
-    ),
-    "sgd": Method(
-        "Instant",
-        "One rating at a time, compiled. Quick enough to follow the sliders.",
-        "mfcore.methods.sgd",
-        Footprint(350 * _MB, per_rating=44, table_copies=5),
-        {"k": 32, "epochs": 25, "regularization": 0.04, "learning_rate": 0.1, "biases": True},
-    ),
-    "bayes": Method(
-        "Most accurate",
-        "Bayesian sampling that learns its own regularization.",
-        "mfcore.methods.bayes",
-        Footprint(400 * _MB, per_rating=48, table_copies=14, direction_copies=5),
-        {"k": 32, "epochs": 100},
-    ),
-}
+METHODS: dict[str, Method] = {}
+LABELS: dict[str, str] = {}
 
-# Plays, clicks and purchases have no rating to predict, so this stands in for every method.
-COUNTS_MODULE = "mfcore.methods.counts"
+
+def method[Train: Callable[..., None]](
+    name: str, label: str, summary: str, **facts: Any
+) -> Callable[[Train], Train]:
+    def register(train: Train) -> Train:
+        METHODS[name], LABELS[name] = Method(name, label, summary, train, **facts), label
+        return train
+
+    return register
+
+
+def suited_to(feedback: Feedback) -> list[Method]:
+    suited = (each for each in METHODS.values() if each.feedback is feedback)
+    return sorted(suited, key=lambda each: each.place)

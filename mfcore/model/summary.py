@@ -3,6 +3,7 @@
 import pandas as pd
 
 from mfcore.model.config import Config
+from mfcore.model.registry import METHODS
 
 
 def network_summary(config: Config, users: int, items: int) -> pd.DataFrame:
@@ -12,12 +13,13 @@ def network_summary(config: Config, users: int, items: int) -> pd.DataFrame:
         ("item_factors", "Embedding", f"{items:,} items × {k} tastes", items * k),
         ("product", "Multiply, Sum", "The dot product: how well the tastes match", 0),
     ]
-    if config.biases is not False:
+    is_explicit = METHODS[config.method].feedback.is_explicit
+    if is_explicit and config.biases is not False:
         layers += [
             ("user_bias", "Embedding", f"{users:,} users × 1", users),
             ("item_bias", "Embedding", f"{items:,} items × 1", items),
             ("total", "Add", "The dot product plus both biases", 0),
         ]
-    if config.recipe != "plain":
+    if is_explicit and config.recipe != "plain":
         layers.append(("mean", "Rescaling", "Plus the average rating", 0))
     return pd.DataFrame(layers, columns=["Layer", "Type", "What it holds", "Parameters"])

@@ -7,9 +7,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array, Rows
 from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
+from mfcore.numerics.arrays import Array, Rows
 
 # With fewer training ratings than this, an item's place among the others is mostly chance.
 ENOUGH_RATINGS = 20

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Array, Rows
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.ratings import Ratings
 from mfcore.data.vocabulary import UNKNOWN
 from mfcore.errors import UserError
 from mfcore.model.factors import Factors
-from mfcore.recommend.recommender import People, Recommender, Wishes, order_names, predicted_scale
+from mfcore.numerics.arrays import Array, Rows
+from mfcore.recommend.recommender import People, Query, Recommender
 
 NAMED_RATINGS = 3
 # A rating that adds less than this share of the largest part is no reason.
@@ -31,7 +31,7 @@ def person(recommender: Recommender, user: Any) -> People:
         if pd.api.types.is_list_like(user):
             raise UserError("Give one user's id, or a new user's ratings as {item: rating}.")
         return recommender.people(ratings.users.rows([user]))
-    low, high = (0, np.inf) if ratings.kind is Kind.COUNTS else ratings.scale
+    low, high = ratings.feedback.possible(ratings.scale)
     given = {}
     for (item, value), row in zip(user.items(), item_rows(ratings, list(user)), strict=True):
         if (
@@ -39,7 +39,7 @@ def person(recommender: Recommender, user: Any) -> People:
             or not math.isfinite(value)
             or not low <= float(value) <= high
         ):
-            allowed = "0 or more" if ratings.kind is Kind.COUNTS else f"from {low:g} to {high:g}"
+            allowed = f"from {low:g} to {high:g}" if high < np.inf else f"{low:g} or more"
             raise UserError(f"The value for item {item!r} must be {allowed}, not {value!r}.")
         given[row] = value
     rows, values = np.array(list(given), np.int32), np.array(list(given.values()), np.float32)
@@ -58,32 +58,24 @@ def item_rows(ratings: Ratings, items: list[Any]) -> Rows:
     return rows
 
 
-def item_names(ratings: Ratings, rows: Rows) -> list[str]:
-    """For use in a sentence, where a bare number would not be taken for an item."""
-    return [
-        f"Item {title}" if title.isdecimal() and title == item else title
-        for title, item in zip(ratings.titles.take(rows), ratings.items.ids.take(rows), strict=True)
-    ]
-
-
 def checked_length(n: Any) -> int:
     if not isinstance(n, Integral) or n < 1:
         raise UserError(f"n must be a whole number of 1 or more, not {n!r}.")
     return int(n)
 
 
-def explained_list(recommender: Recommender, who: People, n: int, wishes: Wishes) -> pd.DataFrame:
+def explained_list(recommender: Recommender, who: People, n: int, query: Query) -> pd.DataFrame:
     """See `Model.recommend`."""
-    ratings = recommender.ratings
-    if ratings.kind is Kind.COUNTS and len(who.histories.columns) == 0:
-        wishes = replace(wishes, order="picks")  # every match is 0, which gives no order
-    rows = recommender.top(who, min(checked_length(n), len(ratings.items)), wishes)[0]
+    ratings, is_explicit = recommender.ratings, recommender.ratings.feedback.is_explicit
+    if not is_explicit and len(who.histories.columns) == 0:
+        query = replace(query, order="picks")  # every match is 0, which gives no order
+    rows = recommender.top(who, min(checked_length(n), len(ratings.items)), query)[0]
     rows = rows[rows != UNKNOWN]
-    predicted = who.factors.predict(np.zeros_like(rows), rows, predicted_scale(ratings))
-    parts = {} if ratings.kind is Kind.COUNTS else _parts(who.factors, rows, predicted)
-    if wishes.order == "rating":
+    predicted = who.factors.predict(np.zeros_like(rows), rows, ratings.predicted_scale)
+    parts = _parts(who.factors, rows, predicted) if is_explicit else {}
+    if query.order == "rating":
         because: list[list[str]] = [[] for _ in rows]
-        reasons = [order_names(ratings.kind)["rating"]] * len(rows)
+        reasons = [ratings.feedback.words.best_first] * len(rows)
     else:
         because, reasons = _reasons(recommender, who, rows)
     table = pd.DataFrame(
@@ -96,7 +88,7 @@ def explained_list(recommender: Recommender, who: People, n: int, wishes: Wishes
             **parts,
         }
     )
-    table.attrs["note"] = _note(recommender, who, len(rows), wishes)
+    table.attrs["note"] = _note(recommender, who, len(rows), query)
     return table
 
 
@@ -123,8 +115,8 @@ def _reasons(
     used = np.unique(largest)
     ids = dict(zip(used.tolist(), ratings.items.ids.take(history.columns[used]), strict=True))
     names = {}
-    for place, name in zip(ids, item_names(ratings, history.columns[used]), strict=True):
-        rated = f", rated {history.values[place]:g}" if ratings.kind is Kind.RATINGS else ""
+    for place, name in zip(ids, ratings.names(history.columns[used]), strict=True):
+        rated = f", rated {history.values[place]:g}" if ratings.feedback.is_explicit else ""
         names[place] = name + rated
     return (
         [[ids[place] for place in places] for places in named],
@@ -135,15 +127,15 @@ def _reasons(
     )
 
 
-def _note(recommender: Recommender, who: People, length: int, wishes: Wishes) -> str:
+def _note(recommender: Recommender, who: People, length: int, query: Query) -> str:
     if length == 0:
         left = recommender.catalogue.matching((), None)
         left[who.hidden.columns] = False
         if left.any():
             return "Nothing new fits these genres and years. Widen them to see more."
-        done = "picked" if recommender.ratings.kind is Kind.COUNTS else "rated"
+        done = recommender.ratings.feedback.words.did
         return f"This user has already {done} everything, so there is nothing left to recommend."
     if len(who.histories.columns) == 0:
-        what = "popular" if wishes.order == "picks" else "generally well rated"
+        what = "popular" if query.order == "picks" else "generally well rated"
         return f"The model knows nothing of this user's taste, so these are {what} items."
     return ""

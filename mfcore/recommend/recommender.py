@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Floats, Rows
-from mfcore.data.ratings import Kind, Ratings, Scale
 from mfcore.errors import UserError
-from mfcore.methods.counts import MATCH_SCALE
-from mfcore.methods.grouped import Grouped
+from mfcore.model.config import Config
 from mfcore.model.factors import Factors
-from mfcore.recommend.catalogue import FAMOUS, Catalogue
-from mfcore.recommend.newcomers import TastePrior
+from mfcore.numerics.arrays import Floats, Rows
+from mfcore.numerics.csr import CSR
+from mfcore.recommend.background import Background
+from mfcore.recommend.catalogue import FAMOUS
+from mfcore.recommend.fold_in import TastePrior
 from mfcore.recommend.ranking import Ranking
-from mfcore.recommend.top import Shelf, best_items, in_blocks
+from mfcore.recommend.top import ItemIndex, best_items, in_blocks
 
 ORDERS = ("picks", "rating")
 
@@ -36,7 +36,7 @@ INTEREST_SLOPE = 0.5
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Query:
     """What kind of list is wanted."""
 
     order: str = "picks"
@@ -54,70 +54,41 @@ class Wishes:
 class People(NamedTuple):
     """A few users, numbered from 0 in each field."""
 
-    histories: Grouped  # the ratings that their lists are drawn from
-    interests: Grouped  # what each of those ratings is worth as a pick
-    hidden: Grouped
+    histories: CSR  # the ratings that their lists are drawn from
+    interests: CSR  # what each of those ratings is worth as a pick
+    hidden: CSR
     factors: Factors
     even_chance_at: float = EVEN_CHANCE_AT
 
 
-def order_names(kind: Kind) -> dict[str, str]:
-    by_factors = "Best match" if kind is Kind.COUNTS else "Highest predicted rating"
-    return dict(zip(ORDERS, ("Top picks", by_factors), strict=True))
-
-
-def predicted_scale(ratings: Ratings) -> Scale:
-    """Counts get a match score, since there is no rating to predict."""
-    return MATCH_SCALE if ratings.kind is Kind.COUNTS else ratings.scale
-
-
 class Recommender:
-    def __init__(
-        self, ratings: Ratings, factors: Factors, ranking: Ranking, known: Ratings | None
-    ) -> None:
-        self.ratings, self.factors, self.ranking, self.known = ratings, factors, ranking, known
-        self.catalogue = Catalogue(ratings)
-        self.taste_prior = TastePrior.unpacked(ranking.taste_prior)
+    def __init__(self, background: Background, factors: Factors, config: Config) -> None:
+        self.ratings, self.catalogue = background.ratings, background.catalogue
+        self.factors, self._background = factors, background
+        self.ranking = Ranking(background.signals(), self.ratings, factors, config)
+        self.taste_prior = TastePrior.learn(self.ratings, factors)
 
-    @cached_property
-    def histories(self) -> Grouped:
-        """Each user's training ratings."""
-        return Grouped.of(*self.ratings.pairs, len(self.ratings.users))
-
-    @cached_property
-    def rated(self) -> Grouped:
-        """Each user's ratings in any part of the split."""
-        if self.known is None:
-            return self.histories
-        return Grouped.of(*self.known.pairs, len(self.known.users))
-
-    def hiding_training_only(self) -> Recommender:
-        """For scoring lists against held-out ratings, which they must then be free to hold."""
-        scored = Recommender(self.ratings, self.factors, self.ranking, None)
-        scored.histories = self.histories
-        return scored
-
-    def people(self, user_rows: Rows) -> People:
+    def people(self, user_rows: Rows, hide_held_out: bool = True) -> People:
         """An UNKNOWN row is someone of whom nothing is known."""
         known = (user_rows >= 0).astype(np.float32)
         factors = self.factors._replace(
             user_bias=self.factors.user_bias[user_rows] * known,
             user_factors=self.factors.user_factors[user_rows] * known[:, None],
         )
-        histories = self.histories.take(user_rows)
-        interests = self.ranking.interest(histories, self.ratings.kind)
-        return People(histories, interests, self.rated.take(user_rows), factors)
+        histories = self._background.histories.take(user_rows)
+        hidden = self._background.rated.take(user_rows) if hide_held_out else histories
+        return People(histories, self.ranking.interest(histories), hidden, factors)
 
     def newcomer(self, item_rows: Rows, values: Floats) -> People:
         """Someone who gave just these ratings."""
-        history = Grouped(np.array([0, len(item_rows)]), item_rows, values)
-        if self.ratings.kind is Kind.RATINGS:
-            centre, deviation = self.ranking.spread
+        history = CSR(np.array([0, len(item_rows)]), item_rows, values)
+        if self.ratings.feedback.is_explicit:
+            centre, deviation = self.ranking.centre, self.ranking.deviation
             worth = INTEREST_SLOPE * np.maximum((values - centre) / deviation - INTEREST_FROM, 0)
             interests = history._replace(values=worth.astype(np.float32))
             factors = self.taste_prior.fold_in(self.factors, item_rows, values)
         else:
-            interests = self.ranking.interest(history, Kind.COUNTS)
+            interests = self.ranking.interest(history)
             factors = self.factors._replace(
                 user_bias=np.zeros(1, dtype=np.float32),
                 user_factors=self.ranking.picking_vectors(interests) @ self.ranking.whitener,
@@ -132,44 +103,46 @@ class Recommender:
             self.taste_prior.most_telling(self.factors.item_factors[famous], picked, fame, n)
         ]
 
-    def top(self, people: People, n: int, wishes: Wishes) -> Rows:
+    def top(self, people: People, n: int, query: Query) -> Rows:
         """Item rows, people × n, best first. UNKNOWN pads a list that runs out."""
-        return self._top(people, n, wishes.order, self._item_weights(wishes))
+        return self._top(people, n, query.order, self._item_weights(query))
 
-    def top_for_users(self, user_rows: Rows, n: int, wishes: Wishes | None = None) -> Rows:
-        """`top` for any number of known users."""
-        order, weights = (wishes := wishes or Wishes()).order, self._item_weights(wishes)
-        _ = self.histories, self.rated  # built once, not by each thread
-        return in_blocks(lambda rows: self._top(self.people(rows), n, order, weights), user_rows, n)
+    def top_for_users(
+        self, user_rows: Rows, n: int, query: Query | None = None, hide_held_out: bool = True
+    ) -> Rows:
+        """`top` for any number of known users. Lists that are to be scored hide less."""
+        order, weights = (query := query or Query()).order, self._item_weights(query)
+        people = partial(self.people, hide_held_out=hide_held_out)
+        people(user_rows[:0])  # so that what it needs is built once, not by each thread
+        return in_blocks(lambda rows: self._top(people(rows), n, order, weights), user_rows, n)
 
     def _top(self, people: People, n: int, order: str, weights: Floats) -> Rows:
         if order == "rating":
             vectors = people.factors.user_factors
-            return best_items(vectors, self._shelf, people.hidden, np.sign(weights), n)
+            return best_items(vectors, self._index, people.hidden, np.sign(weights), n)
         return self.ranking.top(people.interests, people.hidden, weights, n, self._log_odds(people))
 
     def _log_odds(self, people: People) -> Factors | None:
-        if self.ratings.kind is Kind.COUNTS:
+        if not self.ratings.feedback.is_explicit:
             return None
-        centre, deviation = map(float, self.ranking.spread)
-        factors, slope = people.factors, STEEPNESS / deviation
+        factors, slope = people.factors, STEEPNESS / self.ranking.deviation
         return Factors(
-            slope * (factors.mean - centre) - STEEPNESS * people.even_chance_at,
+            slope * (factors.mean - self.ranking.centre) - STEEPNESS * people.even_chance_at,
             slope * factors.user_bias,
             slope * factors.item_bias,
             slope * factors.user_factors,
             factors.item_factors,
         )
 
-    def _item_weights(self, wishes: Wishes) -> Floats:
-        weights = self.catalogue.matching(wishes.genres, wishes.years).astype(np.float32)
-        if wishes.adventure:
+    def _item_weights(self, query: Query) -> Floats:
+        weights = self.catalogue.matching(query.genres, query.years).astype(np.float32)
+        if query.adventure:
             # Being rarer than the typical established item earns nothing more.
             counts, established = self.ratings.per_item, self.catalogue.established
             typical = counts[established[len(established) // 2]]
-            weights *= (1 + counts / typical) ** (-FAME_DISCOUNT * wishes.adventure)
+            weights *= (1 + counts / typical) ** (-FAME_DISCOUNT * query.adventure)
         return weights
 
     @cached_property
-    def _shelf(self) -> Shelf:
-        return Shelf.of(self.factors.item_factors, self.factors.item_bias)
+    def _index(self) -> ItemIndex:
+        return ItemIndex.of(self.factors.item_factors, self.factors.item_bias)

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Floats, Rows
-from mfcore.data.ratings import Kind
+from mfcore.numerics.arrays import Floats, Rows
 from mfcore.recommend.ranking import unit_vectors
 from mfcore.recommend.recommender import Recommender
 
@@ -24,16 +23,14 @@ def tastes(recommender: Recommender, item_rows: Rows) -> Floats:
 def has_tastes(recommender: Recommender) -> bool:
     """False for a model whose tastes collapsed, so that all users get the same ratings."""
     spreads = np.linalg.norm(tastes(recommender, recommender.catalogue.established[:200]), axis=1)
-    is_counts = recommender.ratings.kind is Kind.COUNTS
-    return bool(
-        spreads.mean() > _FAINT_TASTE * (0.1 if is_counts else recommender.ranking.spread[1])
-    )
+    unit = recommender.ranking.deviation if recommender.ratings.feedback.is_explicit else 0.1
+    return bool(spreads.mean() > _FAINT_TASTE * unit)
 
 
 def directions(recommender: Recommender, item_rows: Rows) -> Floats:
     """Vectors of length 1, or 0 if nothing is known, whose dot product is the items' likeness."""
     picked = recommender.ranking.directions(item_rows)
-    if recommender.ratings.kind is Kind.COUNTS or not has_tastes(recommender):
+    if not (recommender.ratings.feedback.is_explicit and has_tastes(recommender)):
         return picked
     rated = unit_vectors(tastes(recommender, item_rows))
     return np.hstack([picked * (1 - RATING_SHARE) ** 0.5, rated * RATING_SHARE**0.5])

@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mfcore.arrays import Floats, Rows
-from mfcore.data.ratings import Kind
+from mfcore.numerics.arrays import Floats, Rows
 from mfcore.recommend.catalogue import FAMOUS
-from mfcore.recommend.layout import lay_out, principal_axes
-from mfcore.recommend.reasons import item_names
 from mfcore.recommend.recommender import Recommender
 from mfcore.recommend.similar import directions, has_tastes, tastes
+from mfcore.recommend.tsne import embed, principal_axes
 
 MAPPED = 1_000
 OTHER_GENRE = "Other"
@@ -33,7 +31,7 @@ class TasteMap:
         """Of the most rated items, leaving out the rarely rated."""
         rows = recommender.catalogue.established[:MAPPED]
         vectors = directions(recommender, rows)
-        points = _points(recommender, rows, lay_out(vectors))
+        points = _points(recommender, rows, embed(vectors))
         points["genre"] = _telling_genres(recommender.catalogue.genres_of(rows))
         return cls(points, vectors)
 
@@ -62,7 +60,7 @@ def taste_dimensions(recommender: Recommender, count: int = 4, per_end: int = 5)
     if not per_end or not has_tastes(recommender):
         return []
     # With counts, the length of an item's factors is mostly its fame.
-    describe = directions if recommender.ratings.kind is Kind.COUNTS else tastes
+    describe = tastes if recommender.ratings.feedback.is_explicit else directions
     variances, places = principal_axes(describe(recommender, rows))
     shares = variances / (variances.sum() or 1.0)
     return [
@@ -76,7 +74,7 @@ def _points(recommender: Recommender, rows: Rows, places: Floats) -> pd.DataFram
     columns = {
         "x": places[:, 0],
         "y": places[:, 1],
-        "title": item_names(recommender.ratings, rows),
+        "title": recommender.ratings.names(rows),
         "genres": [", ".join(genres) for genres in recommender.catalogue.genres_of(rows)],
         "count": recommender.ratings.per_item[rows],
     }

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfcore.arrays import Floats, Rows
-from mfcore.compiled import in_slices, kernel
 from mfcore.data.vocabulary import UNKNOWN
-from mfcore.lanes import LANES, load, padded_table, repeated, total
-from mfcore.methods.grouped import Grouped
 from mfcore.model.factors import Factors
+from mfcore.numerics.arrays import Floats, Rows
+from mfcore.numerics.compiled import in_slices, kernel
+from mfcore.numerics.csr import CSR
+from mfcore.numerics.simd import LANES, load, padded_table, repeated, total
 
 _USERS_PER_BLOCK = 128
 # Rounding must never lift a dot product above its bound.
@@ -23,7 +23,7 @@ _NOTHING = np.empty(0, dtype=np.float32)
 _NO_LIKING = Factors(0.0, _NOTHING, _NOTHING, _NOTHING.reshape(0, 0), _NOTHING.reshape(0, 0))
 
 
-class Shelf(NamedTuple):
+class ItemIndex(NamedTuple):
     """Items that score `base + vector · factors`, in the order in which they are tried."""
 
     items: Rows
@@ -35,7 +35,7 @@ class Shelf(NamedTuple):
     most_length: Floats
 
     @classmethod
-    def of(cls, factors: Floats, base: Floats) -> Shelf:
+    def of(cls, factors: Floats, base: Floats) -> ItemIndex:
         lengths = np.sqrt(np.einsum("ij,ij->i", factors, factors)) * _SLACK
         items = np.argsort(-(lengths + np.maximum(base, 0)), kind="stable").astype(np.int32)
         places = np.empty_like(items)
@@ -50,8 +50,8 @@ class Shelf(NamedTuple):
 class Links(NamedTuple):
     """Each of a user's picks adds its interest times a weight to the scores of its neighbours."""
 
-    interests: Grouped
-    neighbours: Grouped
+    interests: CSR
+    neighbours: CSR
 
 
 def in_blocks(top: Callable[[Rows], Rows], user_rows: Rows, n: int) -> Rows:
@@ -60,23 +60,21 @@ def in_blocks(top: Callable[[Rows], Rows], user_rows: Rows, n: int) -> Rows:
     return np.concatenate([np.empty((0, n), dtype=np.int32), *blocks])
 
 
-def top_predicted(
-    factors: Factors, user_rows: Rows, hidden: Grouped, allowed: Floats, n: int
-) -> Rows:
+def top_predicted(factors: Factors, user_rows: Rows, hidden: CSR, allowed: Floats, n: int) -> Rows:
     """The items that the factors alone score highest. `hidden` has a row for each user given."""
-    shelf = Shelf.of(factors.item_factors, factors.item_bias)
+    index = ItemIndex.of(factors.item_factors, factors.item_bias)
 
     def top(places: Rows) -> Rows:
         vectors = factors.user_factors[user_rows[places]]
-        return best_items(vectors, shelf, hidden.take(places), allowed, n)
+        return best_items(vectors, index, hidden.take(places), allowed, n)
 
     return in_blocks(top, np.arange(len(user_rows), dtype=np.int32), n)
 
 
 def best_items(
     vectors: Floats,
-    shelf: Shelf,
-    hidden: Grouped,
+    index: ItemIndex,
+    hidden: CSR,
     weights: Floats,
     n: int,
     links: Links | None = None,
@@ -90,21 +88,21 @@ def best_items(
     if links is None:
         no_picks = hidden._replace(starts=np.zeros_like(hidden.starts))
         links = Links(no_picks, no_picks)
-    return _best_items(vectors, shelf, hidden, weights, n, *links, liking or _NO_LIKING)
+    return _best_items(vectors, index, hidden, weights, n, *links, liking or _NO_LIKING)
 
 
 @kernel
 def _best_items(
     vectors: Floats,
-    shelf: Shelf,
-    hidden: Grouped,
+    index: ItemIndex,
+    hidden: CSR,
     weights: Floats,
     n: int,
-    interests: Grouped,
-    neighbours: Grouped,
+    interests: CSR,
+    neighbours: CSR,
     liking: Factors,
 ) -> Rows:
-    items, places, factors, base, lengths, most_base, most_length = shelf
+    items, places, factors, base, lengths, most_base, most_length = index
     mean, user_bias, item_bias, user_factors, item_factors = liking
     best = np.full((len(vectors), n), UNKNOWN, dtype=np.int32)
     scores = np.empty(n, dtype=np.float32)
@@ -162,7 +160,7 @@ def _best_items(
 
 
 @kernel
-def _lift(lifts: Floats, user: int, interests: Grouped, neighbours: Grouped) -> int:
+def _lift(lifts: Floats, user: int, interests: CSR, neighbours: CSR) -> int:
     """Add the user's links to `lifts`, and return how many there were."""
     count = 0
     for pick in range(interests.starts[user], interests.starts[user + 1]):

@@ -1,4 +1,4 @@
-"""The store's SQLite file: its schema, its version, and one connection that threads share."""
+"""The store's SQLite file: its version, and one connection that threads share."""
 
 import os
 import re
@@ -12,62 +12,7 @@ from typing import Any
 import psutil
 
 from mfcore.store.files import StoreError, cannot_write
-
-# Step n takes a store from format version n to n + 1. Released steps never change.
-MIGRATIONS = [
-    """
-    CREATE TABLE datasets (
-        id TEXT PRIMARY KEY,
-        name TEXT NOT NULL,
-        created REAL NOT NULL,
-        details TEXT NOT NULL
-    );
-    CREATE TABLE jobs (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        task TEXT NOT NULL,
-        arguments TEXT NOT NULL,
-        lane TEXT NOT NULL,
-        server TEXT NOT NULL,
-        state TEXT NOT NULL,
-        stop_requested INTEGER NOT NULL DEFAULT 0,
-        progress TEXT NOT NULL DEFAULT '{}',
-        result TEXT NOT NULL DEFAULT 'null',
-        message TEXT NOT NULL DEFAULT ''
-    );
-    CREATE INDEX jobs_by_state ON jobs (state);
-    CREATE TABLE runs (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-        job_id INTEGER REFERENCES jobs,
-        name TEXT NOT NULL DEFAULT '',
-        note TEXT NOT NULL DEFAULT '',
-        created REAL NOT NULL,
-        config TEXT NOT NULL,
-        split TEXT NOT NULL,
-        diverged INTEGER NOT NULL DEFAULT 0,
-        checkpoint TEXT,
-        best_epoch TEXT,
-        last_epoch TEXT,
-        scores TEXT,
-        history TEXT NOT NULL DEFAULT '[]'
-    );
-    CREATE TABLE searches (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-        job_id INTEGER REFERENCES jobs,
-        created REAL NOT NULL,
-        plan TEXT NOT NULL,
-        seconds REAL NOT NULL DEFAULT 0,
-        importances TEXT NOT NULL DEFAULT '{}'
-    );
-    CREATE TABLE trials (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        search_id INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
-        outcome TEXT NOT NULL
-    );
-    CREATE INDEX trials_by_search ON trials (search_id);
-    """,
-]
+from mfcore.store.migrations import MIGRATIONS
 
 
 class Database:
@@ -85,14 +30,7 @@ class Database:
         # SQLite takes a Windows share as a path that begins with two slashes, not as a host.
         uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
         with self._explaining_errors():
-            self._connection = sqlite3.connect(
-                uri + ("?immutable=1" if sealed else ""),
-                uri=True,
-                timeout=30,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-        self._connection.row_factory = sqlite3.Row
+            self._connection = _connect(uri + ("?immutable=1" if sealed else ""))
         self._migrate()
 
     def execute(self, statement: str, *parameters: Any) -> list[sqlite3.Row]:
@@ -144,12 +82,15 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        if self._version() < len(MIGRATIONS):
-            with self.transaction():
+        if (version := self._version()) < len(MIGRATIONS):
+            if self.read_only and version:  # then a copy in memory is brought up to date
+                stored, self._connection = self._connection, _connect(":memory:")
+                stored.backup(self._connection)
+            with self.transaction(), self._explaining_errors():
                 for step in MIGRATIONS[self._version() :]:  # another server may have been first
-                    for statement in step.split(";"):
-                        self.execute(statement)
+                    step(self._connection)
                 self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            self.execute(f"PRAGMA query_only = {self.read_only:d}")
         # The write-ahead log lives in shared memory, which a network can't share.
         is_remote = _is_on_network(self._path.resolve())
         if not self.read_only:
@@ -173,6 +114,14 @@ class Database:
             if name.startswith(_WRITE_FAULTS):
                 raise cannot_write(error) from error
             raise
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False
+    )
+    connection.row_factory = sqlite3.Row
+    return connection
 
 
 def _is_on_network(path: Path) -> bool:

@@ -8,17 +8,23 @@ import shutil
 import sqlite3
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import pandas as pd
 
-from mfcore.data.profile import Activity, Profile, preview
-from mfcore.data.ratings import Kind, Ratings, Scale
+from mfcore.data.feedback import Feedback, Scale
+from mfcore.data.profile import Profile, preview
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Parts, Split
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
+from mfcore.metrics.metric import METRICS, Metric
+from mfcore.reading.diagnostics import Diagnostics
+from mfcore.reading.files import File, readable
+from mfcore.records import encode
 from mfcore.store.database import Database
 from mfcore.store.files import cannot_write, read_arrays, read_table, write_arrays, write_table
 from mfcore.store.jobs import Jobs
@@ -31,6 +37,31 @@ _WORK = (
 )
 
 
+class Source(NamedTuple):
+    name: str
+    path: str  # once stored, within the data set's folder
+    is_copy: bool = True  # False for the user's own file, until its data set has a copy
+
+    @property
+    def file(self) -> File:
+        return File(readable(self.name), Path(self.path))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a data set came from. `read_ratings(file, **keywords)` gives the same ratings."""
+
+    source: str = ""  # "demo" for the generated one
+    file: str = ""
+    keywords: dict[str, Any] = field(default_factory=dict)
+    sources: dict[str, Source | None] = field(default_factory=dict)  # as a `Request` has them
+    choices: dict[str, Any] = field(default_factory=dict)
+    understood: Diagnostics = field(default_factory=Diagnostics)
+    side_files: list[str] = field(default_factory=list)
+    skipped_count: int = 0
+    replaces: list[str] = field(default_factory=list)  # the data sets that were dropped for it
+
+
 @dataclass(frozen=True)
 class Dataset:
     """What is known of a data set without opening its files."""
@@ -38,15 +69,19 @@ class Dataset:
     id: str
     name: str
     created: float
-    kind: Kind
+    feedback: Feedback
     scale: Scale
     rating_count: int
     user_count: int
     item_count: int
     notes: list[str]
     side_tables: list[str]
-    origin: dict[str, Any]  # where it came from, and the choices it was read with
+    origin: Origin
     profile: Profile
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.feedback.metric]
 
 
 class Datasets:
@@ -61,7 +96,7 @@ class Datasets:
         self,
         ratings: Ratings,
         name: str,
-        origin: dict[str, Any] | None = None,
+        origin: Origin | None = None,
         dataset_id: str | None = None,
         tables: dict[str, pd.DataFrame] | None = None,
         files: dict[str, Path] | None = None,
@@ -74,15 +109,15 @@ class Datasets:
         dataset_id = dataset_id or secrets.token_hex(6)
         side_tables = _present(ratings, _SIDE_TABLES)
         details = {
-            "kind": ratings.kind,
+            "feedback": ratings.feedback,
             "scale": [float(end) for end in ratings.scale],
             "rating_count": len(ratings),
             "user_count": ratings.user_count,
             "item_count": ratings.item_count,
             "notes": ratings.notes,
             "side_tables": list(side_tables),
-            "origin": dict(origin or {}),
-            "profile": asdict(Profile.of(ratings)),
+            "origin": origin or Origin(),
+            "profile": Profile.of(ratings),
         }
         own_tables = {
             "users": pd.DataFrame({"id": ratings.users.ids}),
@@ -111,10 +146,11 @@ class Datasets:
             drops = earlier is not None and not self.work_on(earlier.id)
             if earlier and drops:
                 self._database.execute("DELETE FROM datasets WHERE id = ?", earlier.id)
-                details["origin"] |= {"replaces": [*earlier.origin.get("replaces", []), earlier.id]}
+                replaced = [*earlier.origin.replaces, earlier.id]
+                details["origin"] = replace(details["origin"], replaces=replaced)
             if self._database.change(
                 "INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?)",
-                *(dataset_id, self._free_name(name, dataset_id), time.time(), json.dumps(details)),
+                *(dataset_id, self._free_name(name, dataset_id), time.time(), encode(details)),
             ):
                 shutil.rmtree(self.folder(dataset_id), ignore_errors=True)  # left by a crash
                 self._folder.mkdir(exist_ok=True)
@@ -178,23 +214,23 @@ class Datasets:
             users=Vocabulary(self.table(dataset_id, "users")["id"]),
             items=Vocabulary(self.table(dataset_id, "items")["id"]),
             scale=dataset.scale,
-            kind=dataset.kind,
+            feedback=dataset.feedback,
             notes=dataset.notes,
             **fields,
         )
 
     def parts(self, dataset_id: str, ratings: Ratings, split: Split) -> Parts:
         """As stored by the first run on this split, or else worked out now."""
-        path = self._split_path(dataset_id, split)
+        path = self.split_file(dataset_id, split)
         return Parts(ratings, read_arrays(path)["parts"]) if path.exists() else split.apply(ratings)
 
     def keep_parts(self, dataset_id: str, parts: Parts, split: Split) -> None:
         """A run's held-out ratings must stay the same ones, whatever later releases compute."""
-        if not (path := self._split_path(dataset_id, split)).exists():
+        if not (path := self.split_file(dataset_id, split)).exists():
             write_arrays(path, {"parts": parts.labels})
 
-    def _split_path(self, dataset_id: str, split: Split) -> Path:
-        name = f"split-{split.by}-{split.validation:g}-{split.test:g}-{split.seed:d}.npz"
+    def split_file(self, dataset_id: str, split: Split, content: str = "split") -> Path:
+        name = f"{content}-{split.by}-{split.validation:g}-{split.test:g}-{split.seed:d}.npz"
         return self.folder(dataset_id) / name
 
 
@@ -211,9 +247,4 @@ def _keep(path: Path, target: Path, is_ours: bool) -> None:
 
 
 def _dataset(row: sqlite3.Row) -> Dataset:
-    details = json.loads(row["details"])
-    details |= {"kind": Kind(details["kind"]), "scale": Scale(*details["scale"])}
-    profile = details["profile"]
-    profile |= {side: Activity(**profile[side]) for side in ("users", "items")}
-    details["profile"] = Profile(**profile)
-    return Dataset(row["id"], row["name"], row["created"], **details)
+    return msgspec.convert({**row, **json.loads(row["details"])}, Dataset)

@@ -1,7 +1,5 @@
 """Array and table files: written whole or not at all, and checked when read. No pickle."""
 
-import os
-import secrets
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mfcore.arrays import NamedArrays
 from mfcore.errors import UserError
-
-PARTIAL_SUFFIX = ".partial"
+from mfcore.numerics.arrays import NamedArrays
+from mfcore.records import atomic
 
 
 class StoreError(UserError):
@@ -33,18 +30,10 @@ def cannot_write(cause: object) -> StoreError:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """A file that appears under its name only once it is complete and on disk."""
-    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomic(path) as file:
+            yield file
     except OSError as error:
         raise cannot_write(error.strerror or error) from error
 

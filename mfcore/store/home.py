@@ -6,9 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
+from mfcore.records import PARTIAL_SUFFIX
 from mfcore.store.database import Database
 from mfcore.store.datasets import Datasets
-from mfcore.store.files import PARTIAL_SUFFIX
 from mfcore.store.jobs import Jobs
 from mfcore.store.runs import Runs
 from mfcore.store.searches import Searches
@@ -28,6 +28,9 @@ class Store:
         self.runs = Runs(self.database, self.datasets, self.jobs)
         self.searches = Searches(self.database)
         self.scratch = self.home / "scratch"  # for files that need not outlive the server
+
+    def export_file(self, name: str) -> Path:
+        return self.scratch / "exports" / name
 
     def sweep(self) -> None:
         """Remove what a crash left half-written. Only for a server that is alone on the store."""

@@ -1,11 +1,12 @@
 """The queue of work, through which pages and workers talk."""
 
-import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from mfcore.fitting.scoring import Epoch
+from mfcore.records import encode, record
 from mfcore.store.database import Database
 
 SHUT_DOWN = "MF Studio was shut down before this was done."
@@ -25,10 +26,19 @@ class State(StrEnum):
         return self in (State.QUEUED, State.RUNNING)
 
 
-class Outcome(NamedTuple):
+class Exit(NamedTuple):
     state: State
     message: str = ""
     result: Any = None
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float = 0.0
+    text: str = "Starting"
+    history: list[Epoch] = field(default_factory=list)  # a run's curves so far, and their guides
+    guides: dict[str, float] = field(default_factory=dict)
+    if_lost: str = ""  # what it means if the worker dies now
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ class Job:
     arguments: dict[str, Any]
     state: State
     stop_requested: bool
-    progress: dict[str, Any]  # `fraction`, `text`, and whatever else the task reports
+    progress: Progress
     result: Any
     message: str
 
@@ -50,23 +60,25 @@ class Jobs:
     def add(self, task: str, arguments: dict[str, Any], lane: str, server: str) -> int:
         """Queue the work, unless the very same is already queued or running."""
         with self._database.transaction():
-            encoded = json.dumps(arguments, sort_keys=True)
-            for row in self._database.execute(
-                f"SELECT id FROM jobs WHERE {_ACTIVE} AND task = ? AND arguments = ?", task, encoded
-            ):
-                return int(row["id"])
+            if (same := self.latest(task, arguments)) and same.state.active:
+                return same.id
             return self._database.insert(
                 "INSERT INTO jobs (task, arguments, lane, server, state) "
                 "VALUES (?, ?, ?, ?, 'queued')",
-                *(task, encoded, lane, server),
+                *(task, encode(arguments), lane, server),
             )
 
     def get(self, job_id: int) -> Job:
         return _job(self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)[0])
 
     def find(self, job_id: int) -> Job | None:
-        rows = self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)
-        return _job(rows[0]) if rows else None
+        return next(
+            map(_job, self._database.execute("SELECT * FROM jobs WHERE id = ?", job_id)), None
+        )
+
+    def latest(self, task: str, arguments: dict[str, Any]) -> Job | None:
+        statement = "SELECT * FROM jobs WHERE task = ? AND arguments = ? ORDER BY id DESC LIMIT 1"
+        return next(map(_job, self._database.execute(statement, task, encode(arguments))), None)
 
     def active(self) -> list[Job]:
         rows = self._database.execute(f"SELECT * FROM jobs WHERE {_ACTIVE} ORDER BY id")
@@ -93,16 +105,16 @@ class Jobs:
         statement = "UPDATE jobs SET state = 'running' WHERE id = ? AND state = 'queued'"
         return self._database.change(statement, job_id)
 
-    def report(self, job_id: int, progress: dict[str, Any]) -> None:
+    def report(self, job_id: int, progress: Progress) -> None:
         statement = "UPDATE jobs SET progress = ? WHERE id = ?"
-        self._database.execute(statement, json.dumps(progress), job_id)
+        self._database.execute(statement, encode(progress), job_id)
 
-    def end(self, job_id: int, outcome: Outcome) -> None:
+    def end(self, job_id: int, outcome: Exit) -> None:
         """The first ending stands."""
         self._database.execute(
             "UPDATE jobs SET state = ?, message = ?, result = ?, progress = '{}' "
             f"WHERE id = ? AND {_ACTIVE}",
-            *(outcome.state, outcome.message, json.dumps(outcome.result), job_id),
+            *(outcome.state, outcome.message, encode(outcome.result), job_id),
         )
 
     def request_stop(self, job_id: int) -> None:
@@ -129,13 +141,4 @@ class Jobs:
 
 
 def _job(row: sqlite3.Row) -> Job:
-    return Job(
-        row["id"],
-        row["task"],
-        json.loads(row["arguments"]),
-        State(row["state"]),
-        bool(row["stop_requested"]),
-        json.loads(row["progress"]),
-        json.loads(row["result"]),
-        row["message"],
-    )
+    return record(dict(row), Job, "arguments", "progress", "result")

@@ -1,23 +1,25 @@
 """Stored runs: their settings, curves, scores and latest checkpoint."""
 
-import json
 import secrets
 import shutil
+import sqlite3
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from mfcore.arrays import NamedArrays
-from mfcore.data.splits import Parts, Split
+from mfcore.data.splits import Split
 from mfcore.errors import UserError
 from mfcore.evaluation.scores import Scores
-from mfcore.fitting.judges import Epoch
+from mfcore.fitting.intervals import Intervals
 from mfcore.fitting.loop import Checkpoint
 from mfcore.fitting.model import Model
+from mfcore.fitting.scoring import Epoch
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.recommend.background import Background
+from mfcore.records import decode, encode, record
 from mfcore.store.database import Database
 from mfcore.store.datasets import Datasets
 from mfcore.store.files import read_arrays, write_arrays
@@ -25,7 +27,8 @@ from mfcore.store.jobs import Jobs, State
 
 _SELECT = """
     SELECT runs.id, dataset_id, job_id, name, note, created, config, split, diverged, checkpoint,
-        best_epoch, last_epoch, scores, state, message
+        best_epoch, last_epoch, scores, source_id, ifnull(state, 'finished') AS state,
+        ifnull(message, '') AS message
     FROM runs LEFT JOIN jobs ON jobs.id = job_id
 """
 RUN_DELETED = "That run has been deleted. Choose another, or train a new one."
@@ -49,6 +52,12 @@ class Run:
     best_epoch: Epoch | None
     last_epoch: Epoch | None
     scores: Scores | None
+    source_id: int | None  # of a final model: the run that it was made from, while that exists
+
+    @property
+    def key(self) -> str:
+        """Changes whenever its model does."""
+        return f"{self.id}-{self.checkpoint}"
 
     @property
     def label(self) -> str:
@@ -58,25 +67,52 @@ class Run:
     def has_model(self) -> bool:
         return self.checkpoint is not None and not self.diverged
 
+    @property
+    def is_settled(self) -> bool:
+        return self.has_model and not self.state.active
+
+    @property
+    def epochs_done(self) -> int:
+        return self.last_epoch.number if self.last_epoch else 0
+
+    @property
+    def why_not_continued(self) -> str:
+        """A run keeps its best epoch. Without a validation part, each replaces the one before."""
+        is_judged = self.last_epoch is None or self.last_epoch.loss is not None
+        if is_judged or self.epochs_done < self.config.epochs:
+            return ""
+        return (
+            "Without a validation part, nothing could tell whether more epochs help, so this model "
+            "stays as it is. For a longer run beside it, raise Epochs and press Train."
+        )
+
 
 class Runs:
     def __init__(self, database: Database, datasets: Datasets, jobs: Jobs) -> None:
         self._database, self._datasets, self._jobs = database, datasets, jobs
 
-    def add(self, dataset_id: str, config: Config, split: Split, name: str = "") -> int:
+    def add(
+        self,
+        dataset_id: str,
+        config: Config,
+        split: Split,
+        name: str = "",
+        source_id: int | None = None,
+    ) -> int:
         return self._database.insert(
-            "INSERT INTO runs (dataset_id, name, created, config, split) VALUES (?, ?, ?, ?, ?)",
-            *(dataset_id, name, time.time(), json.dumps(config.used()), _encoded(split)),
+            "INSERT INTO runs (dataset_id, name, created, config, split, source_id) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            *(dataset_id, name, time.time(), encode(config.used()), encode(split), source_id),
         )
 
     def all(self, dataset_id: str | None = None) -> list[Run]:
         """Newest first."""
         statement = f"{_SELECT} WHERE ?1 IS NULL OR dataset_id = ?1 ORDER BY runs.id DESC"
-        return [_run(tuple(row)) for row in self._database.execute(statement, dataset_id)]
+        return [_run(row) for row in self._database.execute(statement, dataset_id)]
 
     def find(self, run_id: int) -> Run | None:
         rows = self._database.execute(f"{_SELECT} WHERE runs.id = ?", run_id)
-        return _run(tuple(rows[0])) if rows else None
+        return _run(rows[0]) if rows else None
 
     def get(self, run_id: int) -> Run:
         if run := self.find(run_id):
@@ -86,7 +122,7 @@ class Runs:
     def history(self, run_id: int) -> list[Epoch]:
         """The curves up to the latest checkpoint."""
         for row in self._database.execute("SELECT history FROM runs WHERE id = ?", run_id):
-            return [Epoch(**epoch) for epoch in json.loads(row["history"])]
+            return decode(row["history"], list[Epoch])
         raise UserError(RUN_DELETED)
 
     def rename(self, run_id: int, name: str) -> None:
@@ -97,10 +133,10 @@ class Runs:
 
     def assign(self, run_id: int, job_id: int, config: Config) -> None:
         """Hand the run to a job. Its settings may change only in the number of epochs."""
-        self._update(run_id, job_id=job_id, config=json.dumps(config.used()))
+        self._update(run_id, job_id=job_id, config=encode(config.used()))
 
     def mark_diverged(self, run_id: int, history: list[Epoch]) -> None:
-        self._update(run_id, diverged=1, history=_encoded_history(history), scores=None)
+        self._update(run_id, diverged=1, history=encode(history), scores=None)
 
     def remove(self, run_id: int) -> None:
         if run := self.find(run_id):
@@ -116,48 +152,38 @@ class Runs:
         """New files, then the row that names them; only then do the old files go."""
         run, model, name = self.get(run_id), checkpoint.model, secrets.token_hex(4)
         folder = self.folder(run) / name
-        write_arrays(folder / "factors.npz", model.factors._asdict())
-        write_arrays(folder / "spread.npz", model.spread)
+        write_arrays(folder / "factors.npz", model.factors.arrays())
+        write_arrays(folder / "spread.npz", model.intervals._asdict() if model.intervals else {})
         write_arrays(folder / "state.npz", checkpoint.state)
         self._update(
             run_id,
             checkpoint=name,
-            history=_encoded_history(model.history),
-            best_epoch=_encoded(model.best_epoch),
-            last_epoch=_encoded(model.history[-1]),
-            scores=_encoded(scores),
+            history=encode(model.history),
+            best_epoch=encode(model.best_epoch),
+            last_epoch=encode(model.history[-1]),
+            scores=encode(scores),
         )
         if run.checkpoint:
             self._database.flush()
             shutil.rmtree(self.folder(run) / run.checkpoint, ignore_errors=True)
 
-    def model(self, run: Run, parts: Parts) -> Model:
-        """The best epoch's model; with its ranking stage, if that has been stored."""
+    def model(self, run: Run, background: Background) -> Model:
+        """Of the best epoch."""
         if not run.has_model:
             raise UserError(f"{run.label} has no model. Train another on the Train page.")
-        tables: dict[str, Any] = read_arrays(self._file(run, "factors"))
-        tables["mean"] = float(tables["mean"])
+        factors = Factors.of_arrays(read_arrays(self.file(run, "factors")))
         return Model(
-            run.config,
-            parts.train,
-            Factors(**tables),
-            self.history(run.id),
-            spread=read_arrays(self._file(run, "spread")),
-            ranking=read_arrays(self._file(run, "ranking")) if self.has_ranking(run) else {},
-            known=parts.ratings,
+            run.config, background, factors, tuple(self.history(run.id)), self.intervals(run)
         )
 
-    def checkpoint(self, run: Run, parts: Parts) -> Checkpoint:
-        return Checkpoint(self.model(run, parts), read_arrays(self._file(run, "state")))
+    def intervals(self, run: Run) -> Intervals | None:
+        arrays = read_arrays(self.file(run, "spread"))
+        return Intervals(*arrays.values()) if arrays else None
 
-    def has_ranking(self, run: Run) -> bool:
-        return self._file(run, "ranking").exists()
+    def checkpoint(self, run: Run, background: Background) -> Checkpoint:
+        return Checkpoint(self.model(run, background), read_arrays(self.file(run, "state")))
 
-    def save_ranking(self, run: Run, ranking: NamedArrays) -> None:
-        if self.get(run.id).checkpoint == run.checkpoint:
-            write_arrays(self._file(run, "ranking"), ranking)
-
-    def _file(self, run: Run, content: str) -> Path:
+    def file(self, run: Run, content: str) -> Path:
         return self.folder(run) / str(run.checkpoint) / f"{content}.npz"
 
     def _update(self, run_id: int, **columns: Any) -> None:
@@ -167,27 +193,6 @@ class Runs:
             raise UserError(RUN_DELETED)
 
 
-def _encoded(record: Any) -> str:
-    return json.dumps(asdict(record))
-
-
-def _encoded_history(history: list[Epoch]) -> str:
-    return json.dumps([vars(epoch) for epoch in history])
-
-
 @lru_cache(maxsize=4096)  # every page lists the runs, and few rows change between two pages
-def _run(row: tuple[Any, ...]) -> Run:
-    *plain, config, split, diverged, checkpoint, best, last, scores, state, message = row
-    run_id, dataset_id, job_id, name, note, created = plain
-    return Run(
-        *(run_id, dataset_id, job_id, name, note, created),
-        config=Config(**json.loads(config)),
-        split=Split(**json.loads(split)),
-        state=State(state or State.FINISHED),
-        message=message or "",
-        diverged=bool(diverged),
-        checkpoint=checkpoint,
-        best_epoch=best and Epoch(**json.loads(best)),
-        last_epoch=last and Epoch(**json.loads(last)),
-        scores=scores and Scores(**json.loads(scores)),
-    )
+def _run(row: sqlite3.Row) -> Run:
+    return record(dict(row), Run, "config", "split", "best_epoch", "last_epoch", "scores")

@@ -8,9 +8,8 @@ import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
-from mfcore.data.ratings import Kind
 from mfcore.model.config import NUMBERS, Config
-from mfcore.store.searches import Ending, Trial
+from mfcore.tuning.plans import Ending, Trial
 from mfcore.tuning.space import MOST_TRIALS, tunable
 from mfcore.tuning.trials import Folds, run_trial
 
@@ -25,7 +24,7 @@ def search_trials(
     folds: Folds, start: Config, earlier: list[Trial], should_stop: Callable[[], bool]
 ) -> Iterator[Trial]:
     """The trials that follow `earlier`, until stopped. The very first is `start` itself."""
-    space = _space(start, folds.ratings.kind)
+    space = _space(start)
     study = optuna.create_study(
         # A resumed search must not draw the same settings again.
         sampler=optuna.samplers.TPESampler(
@@ -53,12 +52,12 @@ def search_trials(
         yield trial
 
 
-def importances(start: Config, kind: Kind, trials: list[Trial]) -> dict[str, float]:
+def importances(start: Config, trials: list[Trial]) -> dict[str, float]:
     """Each setting's share in what sets the best trials apart (PED-ANOVA), largest first.
 
     Empty if there are too few trials to tell.
     """
-    space = _space(start, kind)
+    space = _space(start)
     # Dropped and diverged trials count too: they show what goes wrong.
     judged = [
         optuna.trial.create_trial(params=trial.settings, distributions=space, value=trial.loss)
@@ -78,12 +77,12 @@ def importances(start: Config, kind: Kind, trials: list[Trial]) -> dict[str, flo
     return {name: float(share) for name, share in shares.items()}
 
 
-def _space(start: Config, kind: Kind) -> dict[str, BaseDistribution]:
+def _space(start: Config) -> dict[str, BaseDistribution]:
     return {
         name: IntDistribution(int(low), int(high), log=True)
         if NUMBERS[name].whole
         else FloatDistribution(low, high, log=True)
-        for name, (low, high) in tunable(start, kind).items()
+        for name, (low, high) in tunable(start).items()
     }
 
 

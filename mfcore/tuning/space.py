@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mfcore.data.ratings import Kind
 from mfcore.model.config import NUMBERS, Config
 
 SWEEP_POINTS = 10
@@ -14,26 +13,21 @@ MAP_SIDE = 8
 MOST_TRIALS = 1_000
 
 
-def tunable(config: Config, kind: Kind) -> dict[str, tuple[float, float]]:
-    """The range of each setting that makes a difference to this method on this kind of data."""
-    # Counts are fitted by alternating least squares, which takes no steps.
-    unused = {"learning_rate"} if kind is Kind.COUNTS else set()
-    return {
-        name: setting.search
-        for name, setting in NUMBERS.items()
-        if setting.search and getattr(config, name) is not None and name not in unused
-    }
+def tunable(config: Config) -> dict[str, tuple[float, float]]:
+    """The range of each setting that this method uses."""
+    used = config.used()
+    return {name: each.search for name, each in NUMBERS.items() if each.search and name in used}
 
 
-def sweep_grid(config: Config, kind: Kind, name: str) -> dict[str, list[Any]]:
+def sweep_grid(config: Config, name: str) -> dict[str, list[Any]]:
     """One setting across its range, with its present value among the others."""
-    values = _slider_steps(name, tunable(config, kind)[name], SWEEP_POINTS)
+    values = _slider_steps(name, tunable(config)[name], SWEEP_POINTS)
     return {name: sorted({*values, getattr(config, name)})}
 
 
-def map_grid(config: Config, kind: Kind) -> dict[str, list[Any]]:
+def map_grid(config: Config) -> dict[str, list[Any]]:
     """K against regularization; or against epochs, for a method that learns its own."""
-    ranges = tunable(config, kind)
+    ranges = tunable(config)
     other = "regularization" if "regularization" in ranges else "epochs"
     return {name: _slider_steps(name, ranges[name], MAP_SIDE) for name in ("k", other)}
 

@@ -2,17 +2,21 @@
 
 import statistics
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mfcore.arrays import Array
 from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
-from mfcore.fitting.judges import Epoch, best_epoch
+from mfcore.evaluation.diagnosis import Diagnosis, diagnose
+from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.loop import DivergedError, Training
+from mfcore.fitting.scoring import Epoch, best_epoch
 from mfcore.model.config import Config
-from mfcore.store.searches import Ending, Trial
+from mfcore.numerics.arrays import Array
+from mfcore.recommend.background import Background
+from mfcore.tuning.plans import Ending, Trial
 
 # A trial may be dropped after these shares of its epochs. Shares, not epoch numbers, so that
 # a slow learner with many epochs isn't held to a quick one's pace.
@@ -44,6 +48,12 @@ class Folds:
 
     def __iter__(self) -> Iterator[tuple[Ratings, Ratings]]:
         return (self._only or self._cut(fold) for fold in range(self.count))
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """For the first fold."""
+        train, validation = next(iter(self))
+        return Scorer(Background(train), validation)
 
     def _cut(self, fold: int) -> tuple[Ratings, Ratings]:
         held_out = self._fold_of == fold
@@ -83,18 +93,21 @@ def run_trial(
         try:
             training.run(check, should_end)
         except DivergedError:
-            return Trial(settings, Ending.DIVERGED)
+            return Trial(settings, Ending.DIVERGED, diagnosis=Diagnosis.DIVERGED)
         if stopped:
             return None
         if dropped:
             return Trial(settings, Ending.DROPPED, checks[-1:], checks=checks)
+        if len(histories) == 1:
+            diagnosis = diagnose(config, training.history, folds.scorer.score(training.factors))
     return Trial(
         settings,
         Ending.FINISHED,
         [_best_loss(history) for history in histories],
         last_loss=_mean([history[-1].loss for history in histories]),
-        train_rmse=_mean([history[-1].train_rmse for history in histories]),
+        train_score=_mean([history[-1].train for history in histories]),
         checks=checks,
+        diagnosis=diagnosis,
     )
 
 

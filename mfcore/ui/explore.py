@@ -4,21 +4,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mfcore.arrays import Rows
-from mfcore.charts.taste_map import MAP_HEIGHT, live_map
 from mfcore.data.ratings import Ratings
-from mfcore.evaluation.wording import counted
 from mfcore.fitting.model import Model
-from mfcore.recommend.hits import LIST_LENGTH, is_liked
-from mfcore.recommend.reasons import item_names
-from mfcore.recommend.recommender import Wishes
+from mfcore.metrics.ranking import LIST_LENGTH
+from mfcore.numerics.arrays import Rows
+from mfcore.present.charts.taste_map import MAP_HEIGHT, live_map
+from mfcore.recommend.recommender import Query
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
-from mfcore.store.runs import Run
-from mfcore.ui import studio
-from mfcore.ui.clicks import on_click
+from mfcore.text import counted
+from mfcore.ui.actions import on_click
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import no_such_user, pick_user, search_box, show_open_tab
+from mfcore.workspace import Run
 
 _MARKED_LIKES = 40
 _FOUND = 12
@@ -37,20 +37,20 @@ def _show_views(run: Run, model: Model) -> None:
 
 
 def _show_map(run: Run, model: Model) -> None:
-    taste_map, recommender = studio.taste_map(run), model.recommender
-    focus_key = f"map focus {run.dataset_id}"
+    taste_map, recommender = workspace().taste_map(run), model.recommender
+    chosen, marks = session().chosen, {}
     left, right = st.columns([5, 2], gap="medium")
-    marks, focus = {}, taste_map.points.index[0]
+    focus = taste_map.points.index[0]
     with right:
         query = search_box(
-            "Find a title", key="map search", on_change=st.session_state.pop, args=(focus_key, None)
+            "Find a title", key="map search", on_change=setattr, args=(chosen, "focus", None)
         )
         if query and len(found := recommender.catalogue.search(query, _FOUND)):
             marks["found"], focus = taste_map.locate(recommender, found), found[0]
-        focus = int(st.session_state.get(focus_key, focus))
+        focus = int(focus if chosen.focus is None else chosen.focus)
         if st.toggle("Mark a user's likes and picks", key="map user", persist_state="session"):
-            marks |= _user_marks(taste_map, model, pick_user(studio.ratings(run.dataset_id)))
-        if query and "found" not in marks and focus_key not in st.session_state:
+            marks |= _user_marks(taste_map, model, pick_user(model.background.known))
+        if query and "found" not in marks and chosen.focus is None:
             st.info("No title has all of those words.")
         else:
             _show_similar(model, focus)
@@ -58,14 +58,14 @@ def _show_map(run: Run, model: Model) -> None:
 
     def note_click(series: int, place: int) -> None:
         if place < len(rows[series]):  # a selection outlives the marks that it was made on
-            st.session_state[focus_key] = rows[series][place]
+            chosen.focus = rows[series][place]
 
     left.echarts_chart(
         option,
         height=MAP_HEIGHT,
         renderer="svg",
         alt=f"A map of {counted(len(taste_map.points), 'item')}, with similar ones close together",
-        **on_click(f"map {studio.run_key(run)}", note_click),
+        **on_click(f"map {run.key}", note_click),
     )
     left.caption(
         f"The {counted(len(taste_map.points), 'best-known item')} of the "
@@ -80,8 +80,8 @@ def _user_marks(taste_map: TasteMap, model: Model, user: str) -> dict[str, pd.Da
     who = recommender.people(model.ratings.users.rows([user]))
     _, rated, values = who.hidden
     favourites = np.lexsort((-model.ratings.per_item[rated], -values))[:_MARKED_LIKES]
-    likes = rated[favourites][is_liked(model.ratings, values[favourites])]
-    picks = recommender.top(who, LIST_LENGTH, Wishes())[0]
+    likes = rated[favourites][model.ratings.is_liked(values[favourites])]
+    picks = recommender.top(who, LIST_LENGTH, Query())[0]
     if len(rated) == 0:
         st.caption(plain(f"{no_such_user(user)}, so the stars mark popular items."))
     return {
@@ -92,10 +92,10 @@ def _user_marks(taste_map: TasteMap, model: Model, user: str) -> dict[str, pd.Da
 
 def _show_similar(model: Model, row: int) -> None:
     ratings = model.ratings
-    name = item_names(ratings, np.array([row]))[0]
+    name = ratings.names(np.array([row]))[0]
     st.markdown(f"Most like **{plain(name)}**")
     similar = model.similar(ratings.items.ids[row], 8)
-    names = item_names(ratings, ratings.items.rows(similar["item"]))
+    names = ratings.names(ratings.items.rows(similar["item"]))
     table = {
         "Item": [plain(name) for name in names],
         "Alike": [f"{max(likeness, 0):.0%}" for likeness in similar["similarity"]],
@@ -129,4 +129,4 @@ def _show_dimensions(model: Model) -> None:
 
 
 def _lines(ratings: Ratings, rows: Rows) -> str:
-    return "  \n".join(plain(name) for name in item_names(ratings, rows))
+    return "  \n".join(plain(name) for name in ratings.names(rows))

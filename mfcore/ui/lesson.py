@@ -1,62 +1,23 @@
 """The How it works page: a tiny table to step through, and one of its cells worked out."""
 
-from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
-from mfcore.charts.lesson import RATINGS_SERIES, error_curve, number, tables, taste_map
-from mfcore.charts.network import network_diagram
-from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Lesson, Worked
-from mfcore.ui.actions import take_notices
-from mfcore.ui.clicks import on_click
-from mfcore.ui.controlled import controlled
-from mfcore.ui.text import plain
+from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, SCALE, Desk, Lesson, Worked
+from mfcore.present.charts.lesson import RATINGS_SERIES, error_curve, number, tables, taste_map
+from mfcore.present.charts.network import network_diagram
+from mfcore.ui.actions import controlled, on_click, pick, show_notices
+from mfcore.ui.session import session
 
 _FRAME_SECONDS = 0.3
 _MOST_EPOCHS_A_FRAME = 5
-_MOST_EPOCHS_A_PLAY = 300
 _RATINGS = {GAP: "Gap"} | {stars: f"{stars}★" for stars in range(1, int(SCALE.high) + 1)}
 
 
-@dataclass
-class _Desk:
-    """One visitor's lesson, and what they are doing with it."""
-
-    lesson: Lesson = field(default_factory=Lesson)
-    person: int = 0
-    film: int = 3
-    play_until: int = 0  # an epoch
-
-    @property
-    def playing(self) -> bool:
-        return self.lesson.epoch < self.play_until
-
-    def play(self) -> None:
-        self.play_until = self.lesson.epoch + _MOST_EPOCHS_A_PLAY
-
-    def pause(self) -> None:
-        self.play_until = 0
-
-    def advance(self) -> None:
-        self.lesson.step()
-        if self.lesson.settled:
-            self.pause()
-
-    def start_over(self) -> None:
-        self.lesson = Lesson(self.lesson.stars, self.lesson.seed + 1)
-        self.pause()
-
-    def click(self, series: int, place: int) -> None:
-        if series == RATINGS_SERIES:
-            self.person, self.film = divmod(place, len(FILMS))
-
-
 def show() -> None:
-    if "lesson" not in st.session_state:
-        with st.spinner("Setting up the lesson"):
-            st.session_state["lesson"] = _Desk()
-    desk = st.session_state["lesson"]
+    with st.spinner("Setting up the lesson"):
+        desk = session().desk = session().desk or Desk()
     st.markdown(
         "Two thin tables, of :violet-background[people] and of :yellow-background[films] by "
         "their hidden tastes, are nudged until their product matches the :blue-background[known "
@@ -66,7 +27,7 @@ def show() -> None:
     st.fragment(_show_frame, run_every=_FRAME_SECONDS if desk.playing else None)(desk)
 
 
-def _show_buttons(desk: _Desk) -> None:
+def _show_buttons(desk: Desk) -> None:
     with st.container(horizontal=True):
         label, icon, act = (
             ("Pause", "pause", desk.pause) if desk.playing else ("Play", "play_arrow", desk.play)
@@ -79,12 +40,11 @@ def _show_buttons(desk: _Desk) -> None:
         st.button(
             "Restore the ratings",
             type="tertiary",
-            on_click=st.session_state.pop,
-            args=("lesson", None),
+            on_click=partial(setattr, session(), "desk", None),
         )
 
 
-def _show_frame(desk: _Desk) -> None:
+def _show_frame(desk: Desk) -> None:
     if desk.playing:
         # Ever less happens in an epoch, so playing speeds up.
         for _ in range(min(1 + desk.lesson.epoch // 12, _MOST_EPOCHS_A_FRAME)):
@@ -99,7 +59,7 @@ def _show_frame(desk: _Desk) -> None:
             height=440,
             renderer="svg",
             alt="A table of ratings with gaps. People's tastes lie to its left, films' above it.",
-            **on_click("tables", desk.click),
+            **on_click("tables", partial(_click, desk)),
         )
     with right:
         st.markdown(f"**Epoch {lesson.epoch}.** {_commentary(lesson)}")
@@ -107,6 +67,11 @@ def _show_frame(desk: _Desk) -> None:
             _show_cell(desk)
     _show_charts(lesson, person, film)
     _show_network(lesson, person, film)
+
+
+def _click(desk: Desk, series: int, place: int) -> None:
+    if series == RATINGS_SERIES:
+        desk.person, desk.film = divmod(place, len(FILMS))
 
 
 def _show_charts(lesson: Lesson, person: int, film: int) -> None:
@@ -140,18 +105,18 @@ def _commentary(lesson: Lesson) -> str:
     return f"{off} Click any cell to see its sum."
 
 
-def _show_cell(desk: _Desk) -> None:
+def _show_cell(desk: Desk) -> None:
     lesson, person, film = desk.lesson, desk.person, desk.film
     stars = int(lesson.stars[person, film])
     with st.container(horizontal=True):
         for side, names, chosen in (("person", PEOPLE, person), ("film", FILMS, film)):
-            st.selectbox(
+            choose = partial(setattr, desk, side)
+            pick(
                 side.capitalize(),
-                range(len(names)),
+                dict(enumerate(names)),
                 chosen,
-                names.__getitem__,
+                choose,
                 label_visibility="collapsed",
-                **controlled(f"lesson {side}", chosen, partial(setattr, desk, side)),
             )
     st.table(_sum_rows(lesson.worked(person, film)), border="horizontal", alt="The cell's sum")
     st.markdown(_reading(lesson, person, film))
@@ -164,8 +129,7 @@ def _show_cell(desk: _Desk) -> None:
         width="stretch",
         **controlled("lesson stars", stars, partial(lesson.rate, person, film), (person, film)),
     )
-    for refusal in take_notices():
-        st.warning(plain(refusal))
+    show_notices(st.warning)
 
 
 def _sum_rows(worked: Worked) -> dict[str, str]:

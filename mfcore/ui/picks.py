@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mfcore.data.ratings import Kind, Ratings
-from mfcore.evaluation.wording import rating_unit
+from mfcore.data.feedback import Feedback
+from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
-from mfcore.recommend.reasons import PARTS, item_names
-from mfcore.recommend.recommender import order_names
-from mfcore.store.runs import Run
+from mfcore.recommend.reasons import PARTS
+from mfcore.recommend.recommender import ORDERS
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
 from mfcore.ui.widgets import offer_csv
+from mfcore.workspace import Run
 
 ORDER_OF_PICKS = "Top picks are ranked by the chance of both choosing and liking an item."
 _PART_WORDS = dict(zip(PARTS, ("average", "user", "item", "taste", "end of scale"), strict=True))
@@ -31,11 +31,11 @@ def show(run: Run, user: str) -> None:
     if (model := ranked_model(run)) is None:
         return
     with st.container(horizontal=True, gap="medium"):
-        wishes = choose_wishes(run, model, "user")
-    picks = model.recommend(user, **wishes)
+        query = choose_query(model)
+    picks = model.recommend(user, **query)
     below = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        has_sums = model.ratings.kind is Kind.RATINGS and not picks.empty
+        has_sums = model.ratings.feedback.is_explicit and not picks.empty
         with_sums = has_sums and st.toggle(
             "Show how each prediction adds up",
             key="picks sums",
@@ -48,53 +48,56 @@ def show(run: Run, user: str) -> None:
             table.insert(0, "rank", picks.index + 1)
             offer_csv(table, run, user, "top picks")
     with below:
-        if wishes["order"] == "picks" and not picks.empty:
+        if query["order"] == "picks" and not picks.empty:
             st.caption(ORDER_OF_PICKS)
-        history = model.recommender.histories.take(model.ratings.users.rows([user]))
+        history = model.background.histories.take(model.ratings.users.rows([user]))
         own = zip(model.ratings.items.ids.take(history.columns), history.values, strict=True)
-        mark = "★" if rating_unit(model.ratings.scale) == "stars" else " points"
+        mark = "★" if model.ratings.scale.unit == "stars" else " points"
         show_list(model, picks, {item: f"{value:g}{mark}" for item, value in own}, with_sums)
 
 
-def choose_wishes(run: Run, model: Model, whose: str) -> dict[str, Any]:
+def order_names(feedback: Feedback) -> dict[str, str]:
+    return dict(zip(ORDERS, ("Top picks", feedback.words.best_first), strict=True))
+
+
+def choose_query(model: Model, whose: str = "") -> dict[str, Any]:
     """The filters that this catalogue allows, as keywords for `Model.recommend`."""
-    catalogue, orders = model.recommender.catalogue, order_names(model.ratings.kind)
-    kept: dict[str, Any] = {"persist_state": "session"}
-    wishes: dict[str, Any] = {}
-    wishes["order"] = st.selectbox(
+    catalogue, orders = model.recommender.catalogue, order_names(model.ratings.feedback)
+    kept: dict[str, Any] = {"bind": "query-params"}
+    query: dict[str, Any] = {}
+    query["order"] = st.selectbox(
         "Order",
         orders,
         format_func=orders.__getitem__,
-        key=f"{whose} order {model.ratings.kind}",
+        key=f"{whose}order",
         help=f"{ORDER_OF_PICKS} The other order looks at the prediction alone.",
         width=220,
         **kept,
     )
     if catalogue.genres:
-        wishes["genres"] = st.multiselect(
+        query["genres"] = st.multiselect(
             "Genres",
             catalogue.genres,
-            key=f"{whose} genres {run.dataset_id}",
+            key=f"{whose}genres",
             placeholder="Any",
             width=230,
             wrap=True,
             **kept,
         )
     if (span := catalogue.year_span) and span[0] < span[1]:
-        key = f"{whose} years {run.dataset_id} {span}"
-        years = st.slider("Years", *span, span, key=key, width=200, **kept)
-        wishes["years"] = None if years == span else years  # items without a year stay in
-    wishes["adventure"] = st.select_slider(
+        years = st.slider("Years", *span, span, key=f"{whose}years", width=200, **kept)
+        query["years"] = None if years == span else years  # items without a year stay in
+    query["adventure"] = st.select_slider(
         "Familiar or adventurous",
         _ADVENTURES,
         format_func=_ADVENTURES.__getitem__,
-        key=f"{whose} adventure",
-        disabled=wishes["order"] != "picks",
+        key=f"{whose}adventure",
+        disabled=query["order"] != "picks",
         help="Towards adventurous, an item's fame counts against it.",
         width=200,
         **kept,
     )
-    return wishes
+    return query
 
 
 def show_list(
@@ -110,17 +113,17 @@ def show_list(
     if picks.empty:
         return
     ratings = model.ratings
-    is_counts, rows = ratings.kind is Kind.COUNTS, ratings.items.rows(picks["item"])
+    feedback, rows = ratings.feedback, ratings.items.rows(picks["item"])
     # The rank has no column of its own, since each cell costs the browser some milliseconds.
-    names = enumerate(item_names(ratings, rows), 1)
+    names = enumerate(ratings.names(rows), 1)
     titles = [f":gray[{rank}]\u2002**{plain(name)}**" for rank, name in names]
-    reasons = _reasons(ratings, picks, {} if is_counts else given)
+    reasons = _reasons(ratings, picks, given if feedback.is_explicit else {})
     genres = [plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows)]
     details = reasons if narrow and given else genres
     columns = {"Item": [with_detail(*pair) for pair in zip(titles, details, strict=True)]}
-    scores = [f"{score:.0%}" if is_counts else f"{score:.1f}" for score in picks["predicted"]]
-    if given or not is_counts:  # nothing matches someone who has picked nothing
-        columns["Match" if is_counts else "Predicted"] = scores
+    scores = [feedback.words.format.format(score) for score in picks["predicted"]]
+    if given or feedback.is_explicit:  # nothing matches someone who has picked nothing
+        columns[feedback.words.heading] = scores
     if with_sums:
         sums = (rounded_sum(pick) for _, pick in picks.iterrows())
         reasons = [with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
@@ -145,7 +148,7 @@ def _reasons(ratings: Ratings, picks: pd.DataFrame, given: Mapping[str, str]) ->
     items = list({item for because in picks["because"] for item in because})
     names = {
         item: plain(name) + (f"\u00a0{given[item]}" if given else "")
-        for item, name in zip(items, item_names(ratings, ratings.items.rows(items)), strict=True)
+        for item, name in zip(items, ratings.names(ratings.items.rows(items)), strict=True)
     }
     return [
         "Because of " + " · ".join(names[item] for item in because) if because else reason

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mfcore.data.ratings import Kind, Ratings
-from mfcore.evaluation.user_tables import every_item, predictions, rated_by
-from mfcore.evaluation.wording import counted, rating_unit
+from mfcore.data.feedback import Words
+from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
-from mfcore.store.runs import Run
-from mfcore.ui import picks, studio
+from mfcore.present.user_tables import every_item, predictions, rated_by
+from mfcore.text import counted
+from mfcore.ui import picks
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
 from mfcore.ui.widgets import no_such_user, offer_csv, pick_user, search_box, show_open_tab
+from mfcore.workspace import Run
 
 _OFFERED = 50
 # The numbers come first, as a phone shows little else.
@@ -32,8 +34,8 @@ class _Subject:
     rated: pd.DataFrame
 
     @property
-    def has_stars(self) -> bool:
-        return self.ratings.kind is Kind.RATINGS
+    def words(self) -> Words:
+        return self.ratings.feedback.words
 
     @property
     def held_out(self) -> pd.DataFrame:
@@ -43,7 +45,7 @@ class _Subject:
 @st.fragment
 def show(run: Run) -> None:
     require_unchanged(run)
-    parts, model = studio.parts(run.dataset_id, run.split), studio.model(run)
+    parts, model = workspace().parts(run.dataset_id, run.split), workspace().model(run)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         user = pick_user(parts.ratings)
         row = parts.ratings.users.row(user)
@@ -52,7 +54,7 @@ def show(run: Run) -> None:
     views = {
         "Top picks": lambda subject: picks.show(subject.run, subject.user),
         "Predicted and actual": _show_held_out,
-        "What they rated" if subject.has_stars else "What they picked": _show_rated,
+        f"What they {subject.words.did}": _show_rated,
         "Every item": _show_every_item,
         "Look one up": _show_look_up,
     }
@@ -63,11 +65,10 @@ def _introduction(subject: _Subject) -> str:
     rated, held_out = subject.rated, subject.held_out
     if rated.empty:
         return f"{no_such_user(subject.user)}, so this is what a newcomer would be shown."
-    if not subject.has_stars:
-        return f"User {subject.user} picked {counted(len(rated), 'item')}."
-    unit = rating_unit(subject.ratings.scale)
-    text = f"User {subject.user} rated {counted(len(rated), 'item')}, "
-    text += f"giving {rated['actual'].mean():.1f} {unit} on average."
+    text = f"User {subject.user} {subject.words.did} {counted(len(rated), 'item')}"
+    if not subject.ratings.feedback.is_explicit:
+        return f"{text}."
+    text += f", giving {rated['actual'].mean():.1f} {subject.ratings.scale.unit} on average."
     if held_out.empty:
         return text
     miss = (held_out["predicted"] - held_out["actual"]).abs().mean()
@@ -90,7 +91,7 @@ def _show_rated(subject: _Subject) -> None:
 def _show_every_item(subject: _Subject) -> None:
     table = every_item(subject.model, subject.rated, subject.row)
     if query := search_box("Search titles", width=360):
-        found = studio.catalogue(subject.run.dataset_id).search(query, any_item=True)
+        found = subject.model.background.catalogue.search(query, any_item=True)
         table = table[table.index.isin(found)]
     st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
     _show_table(subject, table, "predictions")
@@ -101,7 +102,7 @@ def _show_look_up(subject: _Subject) -> None:
     if item_row is None:
         return
     found = predictions(subject.model, subject.row, np.array([item_row])).iloc[0]
-    answer = f"{found['predicted']:.1f}" if subject.has_stars else f"{found['predicted']:.0%}"
+    answer = subject.words.format.format(found["predicted"])
     if "low" in found:
         answer += (
             f", likely {round(float(found['low']), 1):g} to {round(float(found['high']), 1):g}"
@@ -109,13 +110,13 @@ def _show_look_up(subject: _Subject) -> None:
     actual = subject.rated["actual"].get(item_row)
     with st.container(horizontal=True):
         st.metric(
-            "Predicted rating" if subject.has_stars else "Match",
+            subject.words.prediction.capitalize(),
             answer,
             help="Four in five true ratings fall within the range." if "low" in found else None,
             border=True,
         )
         st.metric(
-            "Their own rating" if subject.has_stars else "Their count",
+            f"Their own {subject.words.value}",
             "None yet" if actual is None else f"{actual:g}",
             border=True,
         )
@@ -126,7 +127,7 @@ def _pick_item(subject: _Subject) -> int | None:
     ratings = subject.ratings
     with st.container(horizontal=True):
         query = search_box("Search titles", key="looked-up title", width=260)
-        rows = studio.catalogue(subject.run.dataset_id).search(query, _OFFERED, any_item=True)
+        rows = subject.model.background.catalogue.search(query, _OFFERED, any_item=True)
         titles, ids = ratings.titles[rows], ratings.items.ids[rows]
         titles = titles.where(~titles.duplicated(keep=False), titles + " · id " + ids)
         labels = dict(zip(rows.tolist(), titles.tolist(), strict=True))
@@ -142,7 +143,7 @@ def _pick_item(subject: _Subject) -> int | None:
 
 def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
     st.dataframe(
-        table if subject.has_stars else table.assign(predicted=100 * table["predicted"]),
+        table,
         hide_index=True,
         height=min(390, 37 + 35 * max(len(table), 1)),
         column_order=[name for name in _COLUMN_ORDER if name in table],
@@ -156,15 +157,15 @@ def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
 
 def _columns(subject: _Subject) -> dict[str, Any]:
     config = st.column_config
-    low, high = subject.ratings.scale if subject.has_stars else (0, 100)
+    low, high = subject.ratings.predicted_scale
     range_help = "Four in five true ratings fall between these two."
     return {
         "item": config.TextColumn("Id") if subject.ratings.item_table is not None else None,
         "title": config.TextColumn("Item", width="large"),
-        "actual": config.NumberColumn("Their rating" if subject.has_stars else "Their count"),
+        "actual": config.NumberColumn(f"Their {subject.words.value}"),
         "predicted": config.ProgressColumn(
-            "Predicted" if subject.has_stars else "Match",
-            format="%.2f" if subject.has_stars else "%.0f%%",
+            subject.words.heading,
+            format="%.2f" if subject.ratings.feedback.is_explicit else "percent",
             width=110,
             min_value=float(low),
             max_value=float(high if high > low else low + 1),

@@ -8,7 +8,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import psutil
@@ -16,9 +16,10 @@ import pyarrow
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mfcore.compiled import one_blas_thread
-from mfcore.errors import explanation
-from mfcore.ui import access, studio
+from mfcore.errors import UserError, explanation
+from mfcore.numerics.compiled import one_blas_thread
+from mfcore.ui import access
+from mfcore.ui.studio import workspace
 from mfcore.ui.take_away import downloads
 from mfcore.ui.text import plain
 
@@ -53,15 +54,22 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     logging.getLogger("streamlit.error_util").addFilter(_is_our_fault)
     _share_one_heap()
     one_blas_thread()
-    supervisor = studio.supervisor()
+    opened = workspace()
     gc.freeze()  # what is loaded stays, so later collections need not look at it
     gc.enable()
-    threading.Thread(target=studio.fill_if_empty, daemon=True).start()
+    threading.Thread(target=_fill_if_empty, daemon=True).start()
     _announce()
     try:
         yield
     finally:
-        supervisor.close()
+        opened.close()
+
+
+def _fill_if_empty() -> None:
+    """Done while the browser is still loading. The first page reports any trouble."""
+    with suppress(UserError):
+        if not workspace().datasets.all():
+            workspace().demo()
 
 
 def _share_one_heap() -> None:

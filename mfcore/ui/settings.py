@@ -1,8 +1,8 @@
-"""A visitor's training settings: those that differ from the defaults, kept in the address."""
+"""A visitor's training settings: those that they have moved from the defaults."""
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from mfcore.data.ratings import Ratings
@@ -10,8 +10,7 @@ from mfcore.data.splits import SPLIT_LABELS, Split, available_splits
 from mfcore.errors import UserError
 from mfcore.model.config import NUMBERS, RECIPE_METHODS, SETTINGS, Choice, Config, Number
 from mfcore.model.presets import PRESETS
-from mfcore.ui import address, selection
-from mfcore.ui.actions import notify
+from mfcore.model.registry import suited_to
 
 _SHARE: dict[str, Any] = {"limits": (0, 0.45), "steps": (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)}
 _SPLIT_FIELDS = {"split": "by", "validation": "validation", "test": "test", "split_seed": "seed"}
@@ -36,81 +35,66 @@ CONTROLS: dict[str, Number | Choice] = {
 }
 
 
-def current(ratings: Ratings) -> tuple[Config, Split]:
-    """What the Train page's controls show. A value that makes no sense counts as not given."""
-    return _settled(ratings, _given())
+@dataclass
+class Settings:
+    given: dict[str, Any] = field(default_factory=dict)  # by the names of CONTROLS
+    previewed: bool = False  # from a control's move until a run is started or picked
 
+    @classmethod
+    def parse(cls, texts: dict[str, str]) -> Settings:
+        given = {}
+        for name in texts.keys() & CONTROLS.keys():
+            value = texts[name]
+            with suppress(ValueError):
+                value = json.loads(value[:40])
+            with suppress(UserError):
+                given[name] = CONTROLS[name].checked(name, value)
+        return cls(given, "preview" in texts)
 
-def for_tuning(ratings: Ratings) -> tuple[Config, Split]:
-    """The tutorials' recipes are there to be run as written, and the ranges don't suit them."""
-    given = _given()
-    if given.get("recipe", "standard") != "standard":
-        given = {name: given[name] for name in given.keys() & {"method", "seed", *_SPLIT_FIELDS}}
-    return _settled(ratings, given)
+    def texts(self) -> dict[str, str]:
+        given = self.given | ({"preview": 1} if self.previewed else {})
+        return {name: str(value).lower() for name, value in given.items()}
+
+    def settled(self, ratings: Ratings, for_tuning: bool = False) -> tuple[Config, Split]:
+        """Without whatever doesn't suit these ratings."""
+        given, methods = dict(self.given), [each.name for each in suited_to(ratings.feedback)]
+        method = given["method"] = given["method"] if given.get("method") in methods else methods[0]
+        if RECIPE_METHODS.get(given.get("recipe", "")) != method:
+            given.pop("recipe", None)
+        elif for_tuning:  # the tutorials are there to be run as written, and the ranges don't suit
+            given = {
+                name: given[name] for name in given.keys() & {"method", "seed", *_SPLIT_FIELDS}
+            }
+        if given.get("split") not in available_splits(ratings):
+            given.pop("split", None)
+        config = Config(**{name: value for name, value in given.items() if name in SETTINGS})
+        split = {field: given[name] for name, field in _SPLIT_FIELDS.items() if name in given}
+        return config, replace(_usual_split(ratings, config.recipe), **split)
+
+    def move_to(self, ratings: Ratings, config: Config, split: Split | None) -> None:
+        config, usual_split = (
+            config.for_feedback(ratings.feedback),
+            _usual_split(ratings, config.recipe),
+        )
+        usual = by_control(Config(method=config.method), usual_split)
+        usual["method"] = suited_to(ratings.feedback)[0].name
+        wanted = by_control(config, split or usual_split)
+        self.given = {name: value for name, value in wanted.items() if value != usual[name]}
+        self.previewed = True
+
+    def change(self, name: str, value: Any) -> list[str]:
+        """Returns the labels of any other controls that this sets back."""
+        dropped = [each for each in _OF_ONE_METHOD if name == "method" and each in self.given]
+        kept = {other: each for other, each in self.given.items() if other not in dropped}
+        self.given, self.previewed = kept | {name: value}, True
+        return [CONTROLS[each].label for each in dropped]
 
 
 def by_control(config: Config, split: Split) -> dict[str, Any]:
     return asdict(config) | {name: getattr(split, field) for name, field in _SPLIT_FIELDS.items()}
 
 
-def apply(ratings: Ratings, config: Config, split: Split | None = None) -> None:
-    """Move the Train page's controls there, from any page. The split is the usual one if None."""
-    usual_split = _usual_split(ratings, config.recipe)
-    usual = by_control(Config(method=config.method), usual_split) | {"method": Config().method}
-    for name, value in by_control(config, split or usual_split).items():
-        _store(name, value if value != usual[name] else None)
-    address.write()
-
-
-def change(name: str, value: Any) -> None:
-    if name == "method":
-        dropped = [CONTROLS[other].label for other in _OF_ONE_METHOD if other in stored()]
-        for other in _OF_ONE_METHOD:
-            _store(other, None)
-        if dropped:
-            notify(f"Each method has its own advanced settings. Set back: {', '.join(dropped)}.")
-    _store(name, value)
-
-
-def _given() -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for name, text in stored().items():
-        with suppress(UserError):
-            values[name] = CONTROLS[name].checked(name, _parsed(text))
-    method = values.get("method", Config().method)
-    if RECIPE_METHODS.get(values.get("recipe", ""), method) != method:
-        del values["recipe"]
-    return values
-
-
-def _settled(ratings: Ratings, given: dict[str, Any]) -> tuple[Config, Split]:
-    config = Config(**{name: value for name, value in given.items() if name in SETTINGS})
-    split = {field: given[name] for name, field in _SPLIT_FIELDS.items() if name in given}
-    if split.get("by") not in available_splits(ratings):
-        split.pop("by", None)
-    return config, replace(_usual_split(ratings, config.recipe), **split)
-
-
 def _usual_split(ratings: Ratings, recipe: str) -> Split:
     """A recipe's split comes and goes with the recipe."""
     preset = next(each for each in PRESETS.values() if each.config.recipe == recipe)
     return replace(preset.split, by=available_splits(ratings)[0])
-
-
-def stored() -> dict[str, str]:
-    return address.kept("settings", CONTROLS)
-
-
-def _store(name: str, value: Any) -> None:
-    selection.select_preview()
-    if value is None:
-        stored().pop(name, None)
-    else:
-        stored()[name] = value if isinstance(value, str) else json.dumps(value)
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text[:40])
-    except ValueError:
-        return text

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from mfcore.jobs.processes import WARMS_UP
-from mfcore.ui import address, preload, selection, settings, studio
+from mfcore.ui import preload
 from mfcore.ui.actions import show_notices
-from mfcore.ui.data import loading
+from mfcore.ui.selection import current_run, sidebar_pickers
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.workspace import WARMS_UP
 
 _MARK = (
     '<rect y="5" width="4" height="11" rx="1" fill="#2f80d0"/>'
@@ -30,6 +32,11 @@ _STYLE = """<style>
 .stSidebar input { text-overflow: ellipsis }
 [data-testid="stNavSectionHeader"]:only-child > * { visibility: visible !important }
 </style>"""
+# Streamlit makes each change of the address a step for Back, and has no setting for that.
+_ONE_STEP_A_PAGE = """<script>history.pushState = (state, title, url) => {
+    const stays = new URL(url, location).pathname === location.pathname;
+    History.prototype[stays ? "replaceState" : "pushState"].call(history, state, title, url);
+}</script>"""
 
 
 def run(sections: dict[str, list[st.Page]]) -> None:
@@ -39,16 +46,16 @@ def run(sections: dict[str, list[st.Page]]) -> None:
     st.set_page_config(page_title=f"{page.title} · MF Studio")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(_STYLE)
-    if trouble := studio.store_trouble():
+    st.sidebar.html(_ONE_STEP_A_PAGE, unsafe_allow_javascript=True)
+    if trouble := workspace().trouble():
         st.warning(plain(trouble))
-    address.keep_out_of_history()
-    selection.sidebar_pickers()
-    settings.stored()  # read from the address on whichever page a visit starts
-    loading.followed()
-    address.write()
+    sidebar_pickers()
+    if session().views:  # or the browser hasn't run that script yet
+        session().write_address()
+    session().views += 1
     if WARMS_UP:
         preload.front_end()
     show_notices()
     page.run()
-    if WARMS_UP and (current := selection.current_run()):
-        studio.open_ahead(current)
+    if WARMS_UP and (current := current_run()):
+        workspace().open_ahead(current)

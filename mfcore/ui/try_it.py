@@ -5,40 +5,27 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from mfcore.arrays import Rows
-from mfcore.data.ratings import Kind, Ratings
-from mfcore.evaluation.wording import counted, rating_unit
+from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
-from mfcore.recommend.reasons import item_names
-from mfcore.store.runs import Run
-from mfcore.ui import picks, studio
-from mfcore.ui.controlled import controlled
+from mfcore.numerics.arrays import Rows
+from mfcore.text import counted
+from mfcore.ui import picks
+from mfcore.ui.actions import action, controlled
+from mfcore.ui.session import session, set_widget_value, widget_value
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import search_box
+from mfcore.workspace import Run
 
 _SHOWN = 8
 _OFFERED = 10 * _SHOWN
+_SEARCH = "own search"
 
 
 def show(run: Run) -> None:
     if model := ranked_model(run):
         _show_both_sides(run, model)
-
-
-def _own_stars(run: Run) -> dict[int, int]:
-    """The visitor's stars by item row. They carry over to other runs on the same data."""
-    return st.session_state.setdefault(f"own stars {run.dataset_id}", {})
-
-
-def star_value(ratings: Ratings, stars: int) -> float:
-    """One to five stars on the data's own scale. With counts, everything ticked is one pick."""
-    low, high = ratings.scale
-    if ratings.kind is Kind.COUNTS:
-        return 1.0
-    if rating_unit(ratings.scale) == "stars" and low <= 1:
-        return float(stars)
-    return min(low + (high - low) * (stars - 1) / 4, high)
 
 
 @st.fragment
@@ -48,49 +35,52 @@ def _show_both_sides(run: Run, model: Model) -> None:
     with left:
         _show_questions(run, model)
     with right:
-        _show_answer(run, model)
+        _show_answer(model)
 
 
 def _show_questions(run: Run, model: Model) -> None:
-    own, is_counts = _own_stars(run), model.ratings.kind is Kind.COUNTS
+    chosen, has_stars = session().chosen, model.ratings.feedback.is_explicit
+    own = chosen.stars = {
+        row: n for row, n in chosen.stars.items() if row < len(model.ratings.items)
+    }
     with st.container(horizontal=True):  # as the other side's is, so that they line up
-        st.header("Tick what you like" if is_counts else "Rate what you know", anchor=False)
-    if query := search_box("Search for a title", key="own search"):
+        st.header("Rate what you know" if has_stars else "Tick what you like", anchor=False)
+    if query := search_box("Search for a title", key=_SEARCH):
         rows = model.recommender.catalogue.search(query, _SHOWN)
         if len(rows) == 0:
             st.caption("No title has all of those words.")
     else:
-        offered = _offered(studio.run_key(run), model)
-        first = st.session_state.get("own page", 0) % -(-len(offered) // _SHOWN) * _SHOWN
-        rows = offered[first : first + _SHOWN]
+        offered = workspace().cache.get(
+            ("offered", run.key), lambda: model.recommender.most_telling(_OFFERED)
+        )
+        rows = offered[chosen.titles_page % -(-len(offered) // _SHOWN) * _SHOWN :][:_SHOWN]
     _show_rows(run, model.ratings, rows)
     with st.container(horizontal=True):
         st.button("Other titles", icon=":material/refresh:", on_click=_turn_page)
-        st.button("Start over", icon=":material/delete:", disabled=not own, on_click=own.clear)
+        st.button(
+            "Start over",
+            icon=":material/delete:",
+            disabled=not own,
+            on_click=action(setattr, chosen, "stars", {}),
+        )
     if earlier := [row for row in reversed(own) if row not in rows]:
-        st.header("Also ticked" if is_counts else "Also rated", anchor=False)
+        st.header("Also rated" if has_stars else "Also ticked", anchor=False)
         _show_rows(run, model.ratings, np.array(earlier, dtype=np.int32))
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _offered(key: str, _model: Model) -> Rows:
-    return _model.recommender.most_telling(_OFFERED)
-
-
 def _turn_page() -> None:
-    if not st.session_state["own search"]:
-        st.session_state["own page"] = st.session_state.get("own page", 0) + 1
-    st.session_state["own search"] = ""
+    session().chosen.titles_page += not widget_value(_SEARCH)
+    set_widget_value(_SEARCH, "")
 
 
 def _show_rows(run: Run, ratings: Ratings, rows: Rows) -> None:
-    own, listing = _own_stars(run), st.container(gap="xsmall")
-    for row, name in zip(rows.tolist(), item_names(ratings, rows), strict=True):
-        key, note = f"stars-{run.dataset_id}-{row}", partial(_note, own, row)
+    own, listing = session().chosen.stars, st.container(gap="xsmall")
+    for row, name in zip(rows.tolist(), ratings.names(rows), strict=True):
+        key, note = f"stars-{run.dataset_id}-{row}", partial(_note, row)
         line = listing.container(
             horizontal=True, wrap=False, vertical_alignment="center", key=f"row-{key}"
         )
-        if ratings.kind is Kind.COUNTS:
+        if not ratings.feedback.is_explicit:
             line.checkbox(plain(name), row in own, **controlled(key, row in own, note))
         else:
             stars = own[row] - 1 if row in own else None
@@ -98,29 +88,31 @@ def _show_rows(run: Run, ratings: Ratings, rows: Rows) -> None:
             line.feedback("stars", default=stars, **controlled(key, stars, note))
 
 
-def _note(own: dict[int, int], row: int, answer: int | None) -> None:
+def _note(row: int, answer: int | None) -> None:
     """A tick, or stars counted from 0."""
+    own = session().chosen.stars
     if answer is None or answer is False:
         own.pop(row, None)
     else:
         own[row] = answer + 1
 
 
-def _show_answer(run: Run, model: Model) -> None:
-    ratings, own = model.ratings, _own_stars(run)
+def _show_answer(model: Model) -> None:
+    ratings, own = model.ratings, session().chosen.stars
     with st.container(horizontal=True):
         st.header("Your top picks" if own else "Popular with most people", anchor=False)
         with st.popover("Filters", icon=":material/filter_list:", size="small"):
-            wishes = picks.choose_wishes(run, model, "visitor")
+            query = picks.choose_query(model, "my_")
     stars = dict(zip(ratings.items.ids.take(list(own)), own.values(), strict=True))
-    found = model.recommend({item: star_value(ratings, n) for item, n in stars.items()}, **wishes)
-    noun = "tick" if ratings.kind is Kind.COUNTS else "rating"
-    said = f"From your {counted(len(own), noun)}, which nobody else sees."
+    given = {item: ratings.feedback.from_stars(n, ratings.scale) for item, n in stars.items()}
+    found = model.recommend(given, **query)
+    noun = "rating" if ratings.feedback.is_explicit else "tick"
+    said = f"From your {counted(len(own), noun)}, kept only in this page's address."
     if not own and not found.empty:
         said, found.attrs["note"] = f"This list becomes yours with your first {noun}.", ""
-    is_filtered = wishes["order"] != "picks" or any(v for k, v in wishes.items() if k != "order")
+    is_filtered = query["order"] != "picks" or any(v for k, v in query.items() if k != "order")
     with st.container(horizontal=True):
-        st.caption(said + f" {picks.ORDER_OF_PICKS}" * (bool(own) and wishes["order"] == "picks"))
+        st.caption(said + f" {picks.ORDER_OF_PICKS}" * (bool(own) and query["order"] == "picks"))
         if is_filtered:
             st.badge("Filters are on")
     picks.show_list(model, found, {item: f"{n}★" for item, n in stars.items()}, narrow=True)

@@ -4,20 +4,17 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from mfcore.evaluation.wording import counted
 from mfcore.fitting.model import Model
-from mfcore.jobs.context import Lane, Task, task_name
-from mfcore.jobs.lists import prepare_ranking
-from mfcore.store.jobs import Job, State
-from mfcore.store.runs import Run
-from mfcore.ui import selection, studio
+from mfcore.present.settings import run_settings
+from mfcore.text import counted
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action, show_notices
+from mfcore.ui.selection import current_dataset, current_run
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.workspace import Job, Need, Run, State
 
 TICK_SECONDS = 0.25
-# Up to here, learning the ranking stage on the spot is quicker than waiting for a worker.
-_RANK_ON_THE_SPOT = 150_000
 
 
 @st.fragment(run_every=TICK_SECONDS)
@@ -26,16 +23,19 @@ def follow_job(job_id: int, draw: Callable[[Job], None] | None = None) -> None:
 
     `draw` adds live content under the bar.
     """
-    jobs = studio.store().jobs
+    jobs = workspace().jobs
     job = jobs.get(job_id)
     if not job.state.active:
         st.rerun()
     show_notices()
-    if trouble := studio.supervisor().trouble:
+    if trouble := workspace().supervisor.trouble:
         st.warning(plain(f"{trouble} This page goes on by itself when there is room."))
         return
+    status = "Stopping" if job.stop_requested else job.progress.text
+    if job.state is State.QUEUED and (ahead := jobs.ahead_of(job.id)):
+        status = f"Waiting in the queue, behind {counted(ahead, 'other job')}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(min(1.0, job.progress.get("fraction", 0.0)), text=plain(_status(job)))
+        st.progress(min(1.0, job.progress.fraction), text=plain(status))
         if can_edit():
             st.button(
                 "Stop",
@@ -48,19 +48,11 @@ def follow_job(job_id: int, draw: Callable[[Job], None] | None = None) -> None:
         draw(job)
 
 
-def _status(job: Job) -> str:
-    if job.stop_requested:
-        return "Stopping"
-    if job.state is State.QUEUED and (ahead := studio.store().jobs.ahead_of(job.id)):
-        return f"Waiting in the queue, behind {counted(ahead, 'other job')}"
-    return str(job.progress.get("text", "Starting"))
-
-
 def require_run() -> Run:
     """The current run, captioned. Without a usable one, the page says what to do and ends."""
-    run = selection.current_run()
-    if run and run.has_model and not run.state.active:
-        selection.run_caption(run)
+    run = current_run()
+    if run and run.is_settled:
+        st.caption(plain(f"{run.label} on {current_dataset().name} · {run_settings(run.config)}"))
         return run
     if run and run.state.active and run.job_id is not None:
         st.info(plain(f"{run.label} is still training. This page fills in when it ends."))
@@ -79,36 +71,22 @@ def require_run() -> Run:
 
 def require_unchanged(run: Run) -> None:
     """For a fragment: draw the whole page anew if another tab has deleted or continued its run."""
-    latest = studio.store().runs.find(run.id)
+    latest = workspace().runs.find(run.id)
     if latest is None or latest.checkpoint != run.checkpoint:
         st.rerun()
 
 
-def ranked_model(run: Run) -> Model | None:
-    """The model, ready for lists; or None, with the progress of making it so shown instead."""
-    store = studio.store()
-    small = store.datasets.get(run.dataset_id).rating_count <= _RANK_ON_THE_SPOT
-    on_the_spot = small or store.database.read_only
-    if on_the_spot or prepared(
-        run, prepare_ranking, lambda: store.runs.has_ranking(run), "the lists"
-    ):
-        return studio.model(run)
-    return None
-
-
-def prepared(run: Run, task: Task, is_ready: Callable[[], bool], what: str) -> bool:
-    """Whether `task(run_id=…)` has done its work. Until it has, this shows its progress."""
-    if is_ready():
+def is_ready(run: Run, need: Need, what: str = "the lists") -> bool:
+    """Until it is, this shows the progress of making it so."""
+    if (job := workspace().pending(run, need)) is None:
         return True
-    key = f"{task_name(task)} {studio.run_key(run)}"
-    if key not in st.session_state:
-        st.session_state[key] = studio.supervisor().submit(task, Lane.SIDE, run_id=run.id)
-    job = studio.store().jobs.get(st.session_state[key])
-    if job.state.active:
+    if job.state.active or job.state is State.FINISHED:
         follow_job(job.id)
-    elif is_ready():
-        return True
     else:
         st.warning(plain(f"Preparing {what} ended early. {job.message}"))
-        st.button(f"Prepare {what}", on_click=st.session_state.pop, args=(key,))
+        st.button(f"Prepare {what}", on_click=action(workspace().pending, run, need, True))
     return False
+
+
+def ranked_model(run: Run) -> Model | None:
+    return workspace().model(run) if is_ready(run, Need.LISTS) else None

@@ -8,13 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mfcore.charts.theme import PLOTLY_CONFIG
 from mfcore.data.ratings import Ratings
-from mfcore.export.tables import csv_bytes
-from mfcore.store.runs import Run
-from mfcore.ui import selection
+from mfcore.present.charts.theme import PLOTLY_CONFIG
+from mfcore.present.export.tables import csv_bytes
 from mfcore.ui.access import can_edit
+from mfcore.ui.actions import action
+from mfcore.ui.session import session, set_widget_value, widget_value
 from mfcore.ui.text import file_name, plain
+from mfcore.workspace import Run
 
 # Every option of a select box slows each redraw. Of more users, only a few are listed.
 _ALL_LISTED, _FEW = 1_000, 200
@@ -46,12 +47,17 @@ def search_box(label: str, **options: Any) -> str:
 def pick_user(ratings: Ratings) -> str:
     """The visitor's chosen user, which is kept across pages and in the address."""
     ids, counts = ratings.users.ids, ratings.per_user
-    chosen = selection.chosen_user()
-    if chosen is None:  # someone with enough ratings to be interesting, but not an outlier
+    if (
+        chosen := session().chosen.user
+    ) is None:  # someone with enough ratings to be interesting, but not an outlier
         chosen = str(ids[int(np.argmax(counts >= np.quantile(counts, 0.75)))])
     listed = ratings.users.in_order[: None if len(ids) <= _ALL_LISTED else _FEW].tolist()
-    key = f"user picker {selection.current_dataset().id}"
-    st.session_state[key] = shown = _MARK + chosen
+    key, shown = f"user picker {session().data}", _MARK + chosen
+    set_widget_value(key, shown)
+
+    def choose() -> None:
+        session().chosen.user = widget_value(key).lstrip(_MARK).strip()
+
     options = [shown if user == chosen else user for user in listed]
     st.selectbox(
         "User",
@@ -60,10 +66,9 @@ def pick_user(ratings: Ratings) -> str:
         accept_new_options=True,
         filter_mode="contains",
         help="Pick one, or type any user's id and press Enter.",
-        on_change=lambda: selection.select_user(st.session_state[key].lstrip(_MARK).strip()),
+        on_change=action(choose),
         width=260,
     )
-    selection.select_user(chosen)
     is_search = chosen and len(ids) > len(listed) and ratings.users.row(chosen) < 0
     if is_search and len(similar := ids[ids.str.contains(chosen, case=False, regex=False)]):
         st.caption(plain(f"Ids that contain this: {', '.join(similar[:8])}"))
@@ -77,12 +82,13 @@ def no_such_user(user: str) -> str:
 
 def offer_csv(table: pd.DataFrame, run: Run, user: str, what: str) -> None:
     if can_edit():
-        # Not a callable: Streamlit drops such a file whenever a progress bar ticks anywhere.
-        st.download_button(
-            "Download as CSV",
-            csv_bytes(table.assign(user=user)[["user", *table.columns]]),
-            file_name(f"user {user}", run.label, what, suffix="csv"),
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        content = csv_bytes(table.assign(user=user)[["user", *table.columns]])
+        download_csv(content, file_name(f"user {user}", run.label, what, suffix="csv"))
+
+
+def download_csv(
+    content: bytes | str, name: str, label: str = "Download as CSV", **options: Any
+) -> None:
+    # Not a callable: Streamlit drops such a file whenever a progress bar ticks anywhere.
+    options |= {"icon": ":material/download:", "on_click": "ignore"}
+    st.download_button(label, content, name, "text/csv", **options)

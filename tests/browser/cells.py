@@ -1,4 +1,4 @@
-"""Reading and clicking the charts that `mfcore.charts.cells` draws."""
+"""Reading and clicking the charts that `mfcore.present.charts.cells` draws."""
 
 from tests.browser.driver import settle
 

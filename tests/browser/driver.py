@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -14,9 +15,11 @@ import psutil
 from playwright.sync_api import expect
 
 from mfcore.data.splits import Split
-from mfcore.evaluation.scores import Scorer
-from mfcore.fitting.loop import Training
+from mfcore.jobs.context import JobContext
+from mfcore.jobs.derived import Derived, Need
+from mfcore.jobs.training import train
 from mfcore.model.config import Config
+from mfcore.store.jobs import Exit, State
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 1000 * int(os.environ.get("MF_STUDIO_TEST_PATIENCE", 180))
@@ -112,7 +115,8 @@ def wait_until(condition, seconds=PATIENCE_MS / 1000):
 
 def launch_chromium(playwright):
     """The system's Chromium if there is one, or else Playwright's."""
-    installed = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    installed = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=installed)
 
 
@@ -179,12 +183,16 @@ def drawn_epochs(page):
 
 def add_finished_run(store, dataset_id, config=None, split=None, name=""):
     """Train in this process and store the run, for tests that begin after training."""
-    config, split = config or Config(method="sgd"), split or Split()
-    parts = store.datasets.parts(dataset_id, store.datasets.ratings(dataset_id), split)
-    store.datasets.keep_parts(dataset_id, parts, split)
-    training = Training(parts.train, config, parts.validation)
-    training.run(lambda epoch: None)
+    feedback, split = store.datasets.get(dataset_id).feedback, split or Split()
+    config = config or Config(method="sgd" if feedback.is_explicit else "als")
     run_id = store.runs.add(dataset_id, config, split, name)
-    checkpoint = training.checkpoint()
-    store.runs.save(run_id, checkpoint, Scorer(parts).score(checkpoint.model))
+    context = job_context(store)
+    context.submit = lambda *task, **arguments: None  # no worker would take it up
+    train(context, run_id, Need.LISTS)
     return run_id
+
+
+def job_context(store):
+    job_id = store.jobs.add("test", {}, "none", "none")
+    store.jobs.end(job_id, Exit(State.FINISHED))
+    return JobContext(Derived(store), job_id, "none", threading.Event())

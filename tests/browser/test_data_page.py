@@ -9,12 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from mfcore import Config, Split
-from mfcore.data.movielens import MIRROR_VARIABLE
+from mfcore.reading.movielens import MIRROR_VARIABLE
 from mfcore.store.home import Store
 from tests.browser.driver import Server, button, choose, settle, visit, wait_until
 from tests.browser.uploading import drop, upload
 from tests.data.mirror import serving
-from tests.data.reading.samples import as_text, as_workbook, as_zip, table
+from tests.reading.samples import as_text, as_workbook, as_zip, table
 from tests.samples import small_ratings
 
 ROWS = table(0, range(1, 13), range(101, 109), [1, 2, 3, 4, 5])
@@ -140,7 +140,7 @@ def test_renaming_and_deleting_with_the_runs_named(data_page, saved, store):
     page = data_page
     upload(page, saved("doomed.csv", ROWS))
     dataset = store.datasets.all()[0]
-    store.runs.add(dataset.id, Config(), Split(), "My best run")
+    store.runs.add(dataset.id, Config(method="sgd"), Split(), "My best run")
     button(page, "Rename").click()
     page.get_by_role("textbox", name="Name").fill(MARKUP)
     button(page, "Save the name").click()
@@ -158,7 +158,7 @@ def test_deleting_asks_again_if_a_run_has_come_since(data_page, saved, store):
     dataset = store.datasets.all()[0]
     button(page, "Delete").click()
     expect(page.get_by_role("dialog")).to_contain_text("It has no runs")
-    store.runs.add(dataset.id, Config(), Split(), "From the other tab")
+    store.runs.add(dataset.id, Config(method="sgd"), Split(), "From the other tab")
 
     button(page, "Delete it").click()
 

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from mfcore.store.database import MIGRATIONS
 from mfcore.store.jobs import State
+from mfcore.store.migrations import MIGRATIONS
 from tests.browser.driver import PAGES, add_finished_run, button, go_to, is_gone, visit, wait_until
 from tests.samples import small_ratings
 

@@ -1,15 +1,15 @@
 from playwright.sync_api import expect
 
-from mfcore.charts.lesson import number
 from mfcore.fitting.lesson import Lesson
+from mfcore.present.charts.lesson import number
 from tests.browser.cells import cell_texts, click_cell
 from tests.browser.driver import button, choose, settle, visit, wait_until
 
 RATINGS = 24  # the two thin tables' cells come first
 
 
-def test_a_student_steps_plays_picks_a_cell_and_edits_it(page, serve):
-    visit(page, f"{serve().url}/how_it_works")
+def test_a_student_steps_plays_picks_a_cell_and_edits_it(page, server):
+    visit(page, f"{server.url}/how_it_works")
     wait_until(lambda: cell_texts(page).count("?") == 11)
 
     button(page, "Step").click()

@@ -25,8 +25,8 @@ def open_page(page, title):
     expect(page.locator("h1")).to_have_text(title)
 
 
-def test_from_the_first_page_to_a_downloaded_report(page, serve, store):
-    visit(page, f"{serve().url}/?method=sgd")
+def test_from_the_first_page_to_a_downloaded_report(page, server, store):
+    visit(page, f"{server.url}/?method=sgd")
     press(page, slider(page, "K (hidden tastes)").get_by_role("slider"), "ArrowLeft")
     expect(page.get_by_text("Previous settings")).to_be_visible()
     press(page, button(page, "Train"))
@@ -45,8 +45,8 @@ def test_from_the_first_page_to_a_downloaded_report(page, serve, store):
     assert "Typically off by" in download.value.path().read_text()
 
 
-def test_the_key_that_plays_the_lesson_also_pauses_it(page, serve):
-    visit(page, f"{serve().url}/how_it_works")
+def test_the_key_that_plays_the_lesson_also_pauses_it(page, server):
+    visit(page, f"{server.url}/how_it_works")
     press(page, button(page, "Play"))
     expect(button(page, "Pause")).to_be_focused()
     page.keyboard.press("Enter")

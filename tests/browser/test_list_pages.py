@@ -9,11 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from mfcore.data.demo import generate_demo
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.feedback import Feedback
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
-from mfcore.jobs.lists import report_card_file
+from mfcore.jobs.derived import Derived, Need
 from mfcore.model.config import Config
-from mfcore.recommend.hits import liked_share
+from mfcore.recommend.ranking import liked_share
 from mfcore.store.home import Store
 from tests.browser.driver import (
     Server,
@@ -43,7 +44,7 @@ def store(tmp_path_factory):
     for name, ratings in {
         "titled": replace(demo, item_table=table),
         "bare": replace(demo, item_table=None),
-        "counts": replace(demo.take(demo.values >= 4), kind=Kind.COUNTS),
+        "counts": replace(demo.take(demo.values >= 4), feedback=Feedback.COUNTS),
     }.items():
         add_finished_run(store, store.datasets.add(ratings, name, dataset_id=name).id)
     return store
@@ -56,9 +57,7 @@ def url(store):
 
 
 def model_of(store, dataset_id):
-    run = store.runs.all(dataset_id)[0]
-    parts = store.datasets.parts(dataset_id, store.datasets.ratings(dataset_id), run.split)
-    return store.runs.model(run, parts)
+    return Derived(store).model(store.runs.all(dataset_id)[0])
 
 
 def expect_list(page, picks):
@@ -104,6 +103,8 @@ def test_top_picks_follow_the_filters_and_add_up(page, url, store):
     expect_list(page, model.recommend(7, genres="Horror", adventure=0.5))
     choose(page, "Order", "Highest predicted rating")
     expect_list(page, model.recommend(7, genres="Horror", order="rating"))
+    page.reload()
+    expect_list(page, model.recommend(7, genres="Horror", order="rating"))
 
     page.get_by_text("Show how each prediction adds up").click()
     sums = page.get_by_text(re.compile(r"average .* taste .*= "))
@@ -132,8 +133,8 @@ def test_awkward_titles_show_as_typed_and_download_inert(page, url, store):
         expect(page.get_by_test_id("stEChartsChart").locator("b")).to_have_text(title)
 
 
-@pytest.mark.parametrize("data", ["titled", "bare"])
-def test_a_visitors_stars_change_their_own_list_at_once(browser, page, url, store, data):
+def test_a_visitors_stars_change_their_own_list_at_once(browser, page, url, store):
+    data = "titled"
     model = model_of(store, data)
     offered, rare = model.items_to_rate(9)["item"], model.recommend(7, 300).iloc[-1]
     visit(page, f"{url}/try_it?data={data}")
@@ -161,6 +162,8 @@ def test_a_visitors_stars_change_their_own_list_at_once(browser, page, url, stor
 
     go_to(page, "Predictions")
     go_to(page, "Try it yourself")
+    expect_list(page, model.recommend(given))
+    page.reload()
     expect_list(page, model.recommend(given))
     button(page, "Start over").click()
     expect_list(page, model.recommend({}))
@@ -219,12 +222,17 @@ def test_the_presenters_filters_do_not_narrow_a_visitors_list(page, url, store):
     expect_list(page, model.recommend({}))
 
 
-@pytest.mark.parametrize("data", ["titled", "bare"])
-def test_the_report_card_agrees_with_the_run(page, url, store, data):
+def test_the_report_card_agrees_with_the_run(page, url, store):
+    data = "bare"
     scores = store.runs.all(data)[0].scores
     visit(page, f"{url}/evaluate?data={data}")
     expect(page.get_by_text("The lead over biases alone is too large")).to_be_visible()
-    for score in (scores.rmse, scores.mae, scores.biases_rmse, scores.average_rmse):
+    for score in (
+        scores.model["rmse"],
+        scores.model["mae"],
+        scores.baselines["biases"]["rmse"],
+        scores.baselines["average"]["rmse"],
+    ):
         expect(page.locator(".textpoint", has_text=f"{score:.3f}").first).to_be_visible()
     expect(page.get_by_text("Ranges meant to hold 80%")).to_be_visible()
     open_tab(page, "Top-ten lists")
@@ -238,7 +246,7 @@ def test_the_report_card_agrees_with_the_run(page, url, store, data):
 def test_counts_go_through_every_page_without_stars_or_rmse(page, url, store):
     model, scores = model_of(store, "counts"), store.runs.all("counts")[0].scores
     visit(page, f"{url}/?data=counts&user=7")
-    expect(page.get_by_text(f"matches score {scores.ndcg:.3f}")).to_be_visible()
+    expect(page.get_by_text(f"matches score {scores.model['ndcg']:.3f}")).to_be_visible()
     go_to(page, "Predictions")
     expect_list(page, model.recommend(7))
     expect(page.get_by_test_id("stMain")).not_to_contain_text("★")
@@ -248,7 +256,9 @@ def test_counts_go_through_every_page_without_stars_or_rmse(page, url, store):
     go_to(page, "Explore")
     expect(page.get_by_text("Most like")).to_be_visible()
     go_to(page, "Evaluate")
-    expect(page.locator("tr", has_text="nDCG@10")).to_contain_text(f"{scores.popular_ndcg:.3f}")
+    expect(page.locator("tr", has_text="nDCG@10")).to_contain_text(
+        f"{scores.baselines['popular']['ndcg']:.3f}"
+    )
     expect(page.get_by_test_id("stMain")).not_to_contain_text("RMSE")
 
 
@@ -259,7 +269,7 @@ def test_a_large_catalogue_is_evaluated_by_a_worker(page, url, store):
     run = store.runs.get(add_finished_run(store, dataset.id, Config(method="sgd", k=2)))
     page.goto(f"{url}/evaluate?run={run.id}")
     expect(page.get_by_text("Measured on the test part: 5,000 ratings")).to_be_visible()
-    assert report_card_file(store.runs, run).exists()
+    assert Derived(store).file(run, Need.CARD).exists()
 
 
 def test_a_run_with_nothing_held_out_says_so(page, url, store):

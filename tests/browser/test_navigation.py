@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from mfcore.data.demo import generate_demo
 from mfcore.store.home import Store
-from tests.browser.driver import PAGES, Server, add_finished_run, new_page, visit
+from tests.browser.driver import PAGES, Server, add_finished_run, go_to, new_page, visit
 
 # Faults in Streamlit's own markup, which an app can't reach.
 STREAMLITS_FAULTS = {
@@ -16,13 +16,15 @@ STREAMLITS_FAULTS = {
 }
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_a_deep_link_opens_on_a_fresh_server(page, serve, path):
-    visit(page, f"{serve().url}/{path}")
+def test_a_deep_link_opens_on_a_fresh_server_and_so_does_each_page_without_a_run(page, serve):
+    visit(page, f"{serve().url}/evaluate")
 
-    expect(page.locator("h1")).to_have_text(PAGES[path])
+    expect(page.locator("h1")).to_have_text("Evaluate")
     expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Try it yourself")
     expect(page.get_by_role("combobox", name="Data set")).to_have_value("Generated demo")
+    for title in PAGES.values():
+        go_to(page, title)
+        expect(page.get_by_text("a fault in MF Studio")).to_have_count(0)
 
 
 @pytest.fixture(scope="module")
@@ -33,21 +35,22 @@ def trained(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize("path", PAGES)
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_a_page_fits_the_screen_and_passes_axe(browser, trained, path, scheme, width):
+def test_each_page_fits_the_screen_and_passes_axe(browser, trained, scheme, width):
     page = new_page(browser, color_scheme=scheme, viewport={"width": width, "height": 720})
-    visit(page, f"{trained.url}/{path}")
-
-    overflow = page.get_by_test_id("stMain").evaluate("main => main.scrollWidth - main.clientWidth")
-    faults = [
-        (violation["id"], node["html"][:200])
-        for violation in Axe().run(page).response["violations"]
-        for node in violation["nodes"]
-        if STREAMLITS_FAULTS.get(violation["id"], "\0") not in node["html"]
-    ]
+    faults = []
+    for path in PAGES:
+        visit(page, f"{trained.url}/{path}")
+        if page.get_by_test_id("stMain").evaluate("main => main.scrollWidth > main.clientWidth"):
+            faults.append((path, "too wide"))
+        faults += [
+            (path, violation["id"], node["html"][:200])
+            for violation in Axe().run(page).response["violations"]
+            for node in violation["nodes"]
+            if STREAMLITS_FAULTS.get(violation["id"], "\0") not in node["html"]
+        ]
     page.context.close()
-    assert overflow <= 0
+
     assert not faults
 
 

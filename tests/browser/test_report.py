@@ -5,13 +5,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from mfcore import Config, Split
-from mfcore.data.ratings import Kind
-from mfcore.evaluation.run_facts import ALL_RATINGS
+from mfcore import Split
+from mfcore.data.feedback import Feedback
 from mfcore.jobs.exporting import export_report
 from tests.browser.driver import add_finished_run, wait_until
 from tests.export.samples import TITLES, awkward_ratings, exported
-from tests.samples import small_ratings
+from tests.samples import ALL_RATINGS, small_ratings
 
 
 @pytest.fixture
@@ -40,8 +39,12 @@ def test_it_has_every_part_and_shows_text_as_typed(page, store, open_report):
     scores = store.runs.get(run_id).scores
     expect(page.locator("h1")).to_have_text(TITLES[3])
     expect(page.locator(".note")).to_have_text(TITLES[0] + TITLES[4])
-    expect(page.locator(".headline")).to_contain_text(f"Typically off by {scores.mae:.2f} stars")
-    expect(page.get_by_role("row", name="Biases only")).to_contain_text(f"{scores.biases_rmse:.3f}")
+    expect(page.locator(".headline")).to_contain_text(
+        f"Typically off by {scores.model['mae']:.2f} stars"
+    )
+    expect(page.get_by_role("row", name="Biases only")).to_contain_text(
+        f"{scores.baselines['biases']['rmse']:.3f}"
+    )
     expect(page.get_by_role("row", name="Most popular")).to_be_visible()
     expect(page.get_by_text("Its top tens find")).to_be_visible()
     expect(page.locator("#chart-curves .legendtext").first).to_have_text("Train")
@@ -65,14 +68,14 @@ def test_its_charts_fit_on_paper_and_on_a_phone(page, store, open_report):
 @pytest.mark.parametrize(
     ("kind", "split", "words"),
     [
-        (Kind.RATINGS, ALL_RATINGS, "no test score"),
-        (Kind.COUNTS, Split(), "ten best matches score"),
-        (Kind.COUNTS, ALL_RATINGS, "no test score"),
+        (Feedback.RATINGS, ALL_RATINGS, "no test score"),
+        (Feedback.COUNTS, Split(), "ten best matches score"),
+        (Feedback.COUNTS, ALL_RATINGS, "no test score"),
     ],
 )
 def test_runs_without_an_error_to_report(page, store, open_report, kind, split, words):
-    dataset = store.datasets.add(replace(small_ratings(), kind=kind), "other")
-    open_report(add_finished_run(store, dataset.id, Config(method="sgd", epochs=3), split))
+    dataset = store.datasets.add(replace(small_ratings(), feedback=kind), "other")
+    open_report(add_finished_run(store, dataset.id, split=split))
     expect(page.locator(".headline")).to_contain_text(words)
     expect(page.get_by_text("How close are its predictions?")).to_have_count(0)
     expect(page.locator(".picks")).to_have_count(3)

@@ -1,11 +1,13 @@
 import re
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from mfcore import Config, Split
-from mfcore.data.ratings import Kind
+from mfcore.data.feedback import Feedback
 from mfcore.store.home import Store
 from tests.browser.driver import (
     Server,
@@ -91,11 +93,45 @@ def test_runs_on_other_splits_or_data_are_not_ranked(page, store, data, open_run
         expect(page.get_by_text(re.compile("is ahead|best validation"))).to_have_count(0)
 
 
+def test_runs_that_hold_out_the_same_ratings_are_ranked(page, store, open_runs):
+    ratings = small_ratings()
+    ratings = replace(ratings, in_test_file=np.arange(len(ratings)) % 3 == 0)
+    data = store.datasets.add(ratings, "with a test file").id
+    splits = Split("file", seed=1), Split("file", test=0.3, seed=2)
+
+    open_runs(*map(partial(add_finished_run, store, data), (GOOD, POOR), splits, strict=True))
+
+    expect(page.get_by_text("The difference is real")).to_be_visible()
+    expect(page.get_by_role("radio", name="Test part")).to_be_checked()
+
+
+def test_a_tick_stays_with_its_run_when_the_list_changes(page, store, data, open_runs):
+    first, second, third = (add_finished_run(store, data, POOR) for _ in range(3))
+    open_runs(first, second)
+    store.runs.remove(third)
+    add_finished_run(store, data, POOR)
+    fifth = add_finished_run(store, data, POOR)
+
+    choose(page, "Run", f"Run {first}")
+    expect(page.get_by_text("4 runs.")).to_be_visible()
+    settle(page)
+    tick_row(page, 0)
+
+    expect(page).to_have_url(re.compile(rf"ticked={first}\.{second}\.{fifth}\b"))
+
+
 def test_large_counts_are_compared_by_a_worker(page, store, data, open_runs):
-    counts = store.datasets.add(replace(small_ratings(1_000, 400), kind=Kind.COUNTS), "plays").id
-    open_runs(*(add_finished_run(store, counts, replace(POOR, seed=seed)) for seed in (1, 2)))
+    counts = store.datasets.add(
+        replace(small_ratings(1_000, 400), feedback=Feedback.COUNTS), "plays"
+    ).id
+    open_runs(
+        *(
+            add_finished_run(store, counts, Config(method="als", epochs=1, seed=seed))
+            for seed in (1, 2)
+        )
+    )
     expect(page.get_by_text("nDCG@10 behind the best")).to_be_visible()
-    assert store.database.execute("SELECT 1 FROM jobs WHERE task LIKE '%compare_runs'")
+    assert store.database.execute("SELECT 1 FROM jobs WHERE task LIKE '%derive'")
 
 
 def test_name_annotate_and_delete_while_other_runs_come(page, store, data, open_runs):

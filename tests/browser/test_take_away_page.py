@@ -34,6 +34,7 @@ def run_id(store):
 @pytest.fixture
 def open_page(page, server):
     def open_on(run_id, role="Full use"):
+        page.context.clear_cookies()
         page.context.request.get(server.secret_link(role))
         visit(page, f"{server.url}/take_away?run={run_id}")
 
@@ -93,6 +94,7 @@ def test_a_bad_list_and_then_a_good_one(page, store, run_id, open_page, tmp_path
     page.locator("input[type=file]").set_input_files(tmp_path / "good.csv")
 
     expect(page.get_by_text("Predicted 2 pairs. In 1 of them")).to_be_visible()
+    page.reload()
     table = pd.read_csv(download(page, "predictions").path())
     expected = stored_model(store, run_id).predict(["007", "nobody"], [3, 4])
     assert table["predicted"].to_numpy() == pytest.approx(expected)

@@ -32,8 +32,8 @@ def test_the_first_result_is_one_click_away(page, serve):
     expect(page.get_by_role("row", name="user_factors")).to_contain_text("32,000")
 
 
-def test_settings_survive_a_page_switch_and_a_refresh_there(page, serve):
-    visit(page, serve().url)
+def test_settings_survive_a_page_switch_and_a_refresh_there(page, server):
+    visit(page, server().url)
     nudge(page, "K (hidden tastes)", -1)
     page.get_by_text("Advanced").click()
     choose(page, "Optimizer", "Adamax")
@@ -48,17 +48,17 @@ def test_settings_survive_a_page_switch_and_a_refresh_there(page, serve):
     expect(page.get_by_role("combobox", name="Optimizer")).to_have_value("Adamax")
 
 
-def test_nonsense_in_the_address_gives_the_defaults(page, serve):
+def test_nonsense_in_the_address_gives_the_defaults(page, server):
     nonsense = "k=-1&epochs=NaN&method=[1]&recipe=plain&split=file&test=2&run=x&data=..&seed={}"
-    visit(page, f"{serve().url}/?{nonsense}")
+    visit(page, f"{server.url}/?{nonsense}")
 
-    expect(slider(page, "K (hidden tastes)")).to_contain_text(str(Config().k))
+    expect(slider(page, "K (hidden tastes)")).to_contain_text("32")
     expect(page.get_by_role("radio", name="Keras")).to_be_checked()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
 
-def test_instant_previews_follow_the_slider_and_are_stored_only_on_request(page, serve, store):
-    visit(page, f"{serve().url}/?epochs=10&method=sgd")
+def test_instant_previews_follow_the_slider_and_are_stored_only_on_request(page, server, store):
+    visit(page, f"{server.url}/?epochs=10&method=sgd")
     wait_until(lambda: drawn_epochs(page) == 10)
 
     nudge(page, "Epochs", 1)
@@ -78,8 +78,9 @@ def test_instant_previews_follow_the_slider_and_are_stored_only_on_request(page,
     ("preset", "explanation"),
     [("Textbook Keras", "whole of each table"), ("Plain factorization", "Typically off by")],
 )
-def test_a_preset_moves_the_sliders_and_trains(page, serve, store, preset, explanation):
-    visit(page, serve().url)
+def test_a_preset_moves_the_sliders_and_trains(page, server, store, preset, explanation):
+    store.datasets.add(small_ratings(), "Films")
+    visit(page, server().url)
     button(page, "Presets").click()
     page.get_by_role("menuitem", name=preset).click()
     expect(slider(page, "K (hidden tastes)")).not_to_contain_text("32")
@@ -92,8 +93,8 @@ def test_a_preset_moves_the_sliders_and_trains(page, serve, store, preset, expla
     assert store.runs.all()[0].config.recipe == preset.split()[0].lower()
 
 
-def test_a_diverged_run_gets_advice_and_no_predictions(page, serve):
-    visit(page, f"{serve().url}/?method=sgd&learning_rate=10")
+def test_a_diverged_run_gets_advice_and_no_predictions(page, server):
+    visit(page, f"{server.url}/?method=sgd&learning_rate=10")
     button(page, "Train").click()
     expect(page.get_by_text("Run 1 ·").last).to_be_visible()
     expect(page.get_by_text("Lower Learning rate")).to_be_visible()
@@ -103,8 +104,8 @@ def test_a_diverged_run_gets_advice_and_no_predictions(page, serve):
     expect(page.get_by_text("Run 1 diverged, so it has no model")).to_be_visible()
 
 
-def test_a_double_click_and_a_second_tab_share_one_run(page, serve, store):
-    url = f"{serve().url}/?{ENDLESS}"
+def test_a_double_click_and_a_second_tab_share_one_run(page, server, store):
+    url = f"{server.url}/?{ENDLESS}"
     visit(page, url)
     button(page, "Train").dblclick()
     wait_until(lambda: drawn_epochs(page))
@@ -119,10 +120,10 @@ def test_a_double_click_and_a_second_tab_share_one_run(page, serve, store):
     assert len(store.runs.all()) == 1
 
 
-def test_a_run_outlives_a_switch_of_data_and_a_closed_tab(page, serve, store):
+def test_a_run_outlives_a_switch_of_data_and_a_closed_tab(page, server, store):
     store.datasets.add(small_ratings(), "Other")
     store.datasets.add(small_ratings(600, 200), "Busy")
-    server, tab = serve(), page.context.new_page()
+    tab = page.context.new_page()
     visit(tab, f"{server.url}/?{ENDLESS}")
     button(tab, "Train").click()
     wait_until(lambda: drawn_epochs(tab))
@@ -137,8 +138,8 @@ def test_a_run_outlives_a_switch_of_data_and_a_closed_tab(page, serve, store):
     assert store.datasets.get(store.runs.all()[0].dataset_id).name == "Busy"
 
 
-def test_a_queued_run_shows_its_place(page, serve):
-    server, first = serve(), page.context.new_page()
+def test_a_queued_run_shows_its_place(page, server):
+    first = page.context.new_page()
     visit(first, f"{server.url}/?{ENDLESS}")
     button(first, "Train").click()
     wait_until(lambda: drawn_epochs(first))
@@ -149,11 +150,11 @@ def test_a_queued_run_shows_its_place(page, serve):
     expect(page.get_by_text("Waiting in the queue, behind 1 other job")).to_be_visible()
 
 
-def test_a_run_deleted_elsewhere_gives_way_to_another(page, serve, store):
+def test_a_run_deleted_elsewhere_gives_way_to_another(page, server, store):
     dataset = store.datasets.add(small_ratings(), "Films")
     add_finished_run(store, dataset.id, name="Older")
     shown = add_finished_run(store, dataset.id, name="Newer")
-    visit(page, f"{serve().url}/predictions")
+    visit(page, f"{server.url}/predictions")
     expect(page.get_by_text("Newer on Films")).to_be_visible()
 
     store.runs.remove(shown)

@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from mfcore import Config, Split
-from mfcore.store.home import Store
 from tests.browser.driver import (
-    Server,
     add_finished_run,
     button,
+    choose,
     drawn_epochs,
     go_to,
     nudge,
@@ -20,24 +19,13 @@ from tests.browser.driver import (
     visit,
     wait_until,
 )
-from tests.samples import small_ratings
+from tests.samples import ALL_RATINGS, small_ratings
 
 K = "K (hidden tastes)"
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("truth") / "home") as running:
-        yield running
-
-
 @pytest.fixture
-def store(server):
-    return Store(server.home)
-
-
-@pytest.fixture
-def data(store):
+def data(server, store):
     return store.datasets.add(small_ratings(600, 200), "Films").id
 
 
@@ -180,3 +168,29 @@ def test_back_leaves_a_page_with_one_press(page, open_train, store, data):
     for title in ("Predictions", "Train", "Elsewhere"):
         page.go_back()
         expect(page.locator("h1")).to_have_text(title)
+
+
+def test_each_data_set_has_its_own_settings(page, open_train, store):
+    store.datasets.add(small_ratings(), "Other")
+    open_train("k=48&validation=0.3")
+
+    choose(page, "Data set", "Other")
+    expect(slider(page, K).get_by_test_id("stSliderThumbValue")).to_have_text("32")
+    expect(page).not_to_have_url(re.compile("validation"))
+
+    choose(page, "Data set", "Films")
+    expect(slider(page, K).get_by_test_id("stSliderThumbValue")).to_have_text("48")
+
+
+def test_the_sliders_of_a_final_model_hold_out_what_its_source_did(page, open_train, store, data):
+    config, split = Config(method="sgd", k=6), Split(validation=0.2)
+    source = add_finished_run(store, data, config, split)
+    final = add_finished_run(store, data, config, ALL_RATINGS)
+    store.database.execute("UPDATE runs SET source_id = ? WHERE id = ?", source, final)
+    open_train()
+
+    button(page, "Set the sliders to this").click()
+    expect(slider(page, K).get_by_test_id("stSliderThumbValue")).to_have_text("6")
+    button(page, "Train").click()
+
+    assert wait_until(lambda: store.runs.all()[:-2])[0].split == split

@@ -1,10 +1,11 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from mfcore.data.ratings import Kind
+from mfcore.data.feedback import Feedback
 from mfcore.store.home import Store
 from mfcore.tuning.trials import best_trial
 from tests.browser.cells import cell_texts, click_cell
@@ -80,7 +81,7 @@ def test_a_click_on_the_map_moves_the_sliders_and_a_viewer_can_only_look(
     button(page, "Draw the map").click()
     expect(button(page, "Use the best")).to_be_visible()
     wait_until(lambda: sum("." in text for text in cell_texts(page)) == 64)
-    for region in ("Underfit", "About right"):
+    for region in ("Underfit", "A good fit"):
         assert sum(region in text for text in cell_texts(page)) == 1
     address, grid = page.url, store.searches.all(dataset.id)[0].plan.grid
 
@@ -92,6 +93,11 @@ def test_a_click_on_the_map_moves_the_sliders_and_a_viewer_can_only_look(
     go_to(page, "Train")
     expect(slider(page, "Regularization")).to_contain_text(f"{regularization:g}")
     assert f"k={k}" in page.url
+    nudge(page, "K (hidden tastes)", 1)
+    go_to(page, "Tune")
+    page.get_by_role("tab", name="Heat map").click()
+    expect(page.get_by_text("Or click any cell")).to_be_visible()
+    expect(page.get_by_text("Sliders moved to")).to_have_count(0)
 
     viewer = new_page(browser)
     viewer.goto(server.secret_link("Viewers"))
@@ -105,7 +111,7 @@ def test_a_click_on_the_map_moves_the_sliders_and_a_viewer_can_only_look(
 
 
 def test_a_cross_validated_sweep_of_counts_and_the_way_back_to_it(page, open_tune):
-    open_tune(replace(small_ratings(), kind=Kind.COUNTS), "What does this slider do?")
+    open_tune(replace(small_ratings(), feedback=Feedback.COUNTS), "What does this slider do?")
     choose(page, "Cross-validation", "3 folds")
     settle(page)
     button(page, "Try its whole range").click()
@@ -117,5 +123,22 @@ def test_a_cross_validated_sweep_of_counts_and_the_way_back_to_it(page, open_tun
     expect(page.get_by_text("The rest will stay at K")).to_be_visible()
     button(page, "Try its whole range").click()
     expect(page.get_by_text(re.compile("regularization · Scored on 3-fold"))).to_be_visible()
-    choose(page, "Show", "Instant, K")
+    choose(page, "Show", "(ALS), K")
     expect(of_k).to_be_visible()
+
+
+def test_use_the_best_keeps_a_random_split_on_data_with_a_test_file(page, store, open_tune):
+    ratings = small_ratings()
+    ratings = replace(ratings, in_test_file=np.arange(len(ratings)) % 5 == 0)
+    dataset = open_tune(ratings, "What does this slider do?", "method=sgd&split=random")
+    button(page, "Try its whole range").click()
+    button(page, "Use the best").click()
+    expect(page.get_by_text("Sliders moved to")).to_be_visible()
+
+    go_to(page, "Train")
+    button(page, "Train").click()
+    expect(page.get_by_text("test ratings it is")).to_be_visible()
+
+    (run,), (search,) = store.runs.all(dataset.id), store.searches.all(dataset.id)
+    assert run.split.by == "random"
+    assert run.best_epoch.loss == best_trial(store.searches.trials(search.id)).loss

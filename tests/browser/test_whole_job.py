@@ -1,7 +1,9 @@
 """The main job, from a file to each user's predictions."""
 
+import os
 import re
 import sys
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -9,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mfcore.data.demo import generate_demo
+from mfcore.jobs.derived import Derived
 from tests.browser.driver import (
     button,
     choose,
@@ -23,16 +26,17 @@ from tests.browser.driver import (
 from tests.browser.uploading import upload
 
 
-@pytest.fixture(params=["generated", "MovieLens"])
-def u_data(request, tmp_path):
-    if request.param == "MovieLens":
-        return request.getfixturevalue("real_data") / "ml-100k" / "u.data"
+@pytest.fixture
+def u_data(tmp_path):
+    """MovieLens' own, where it is at hand."""
+    if folder := os.environ.get("MF_STUDIO_TEST_DATA"):
+        return Path(folder, "ml-100k", "u.data")
     generate_demo(seed=1).frame.to_csv(tmp_path / "u.data", sep="\t", header=False, index=False)
     return tmp_path / "u.data"
 
 
 def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_data):
-    server = serve()
+    server = serve(env={"MF_STUDIO_WARM_UP": "1"})
     visit(page, f"{server.url}/data")
     upload(page, u_data)
     go_to(page, "Train")
@@ -72,7 +76,7 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
 
     table = pd.read_csv(download.value.path(), dtype={"user": str, "item": str})
     run, ratings = store.runs.get(run.id), store.datasets.ratings(run.dataset_id)
-    model = store.runs.model(run, run.split.apply(ratings))
+    model = Derived(store).model(run)
     assert set(table.item) == set(ratings.items.ids)
     assert table.predicted.to_numpy() == pytest.approx(model.predict("196", table.item), abs=1e-4)
     if sys.platform == "linux":

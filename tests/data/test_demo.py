@@ -25,4 +25,4 @@ def test_the_demo_has_a_long_tail_and_tastes_to_learn():
     scores = Scorer(parts).score(fit(parts.train, Config(method="sgd"), parts.validation))
 
     assert np.sort(demo.per_item)[-len(demo.items) // 5 :].sum() > len(demo) / 2
-    assert scores.rmse < 0.95 * scores.biases_rmse
+    assert scores.model["rmse"] < 0.95 * scores.baselines["biases"]["rmse"]

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from mfcore.data.feedback import Feedback
 from mfcore.data.health import Level, check_health
 from mfcore.data.profile import Profile
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.ratings import Ratings
 
 AT = np.arange(2000)
 
@@ -24,14 +25,14 @@ AT = np.arange(2000)
 )
 def test_the_gravest_finding(users, items, values, level, words):
     profile = Profile.of(Ratings.from_columns(users, items, values))
-    finding = check_health(profile, Kind.RATINGS)[0]
+    finding = check_health(profile, Feedback.RATINGS)[0]
     assert finding.level is level
     assert words in finding.text
 
 
 def test_counts_are_pointed_out_and_may_all_be_one():
-    picks = Ratings.from_columns(AT // 20, AT % 50, AT * 0 + 1, kind=Kind.COUNTS)
-    remark, verdict = check_health(Profile.of(picks), Kind.COUNTS)
+    picks = Ratings.from_columns(AT // 20, AT % 50, AT * 0 + 1, feedback=Feedback.COUNTS)
+    remark, verdict = check_health(Profile.of(picks), Feedback.COUNTS)
     assert "counts" in remark.text
     assert verdict.level is Level.FINE
 
@@ -44,9 +45,9 @@ def test_the_charts_data():
     assert profile.items.histogram == {"1": 4, "2–4": 1}
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", Feedback)
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e20])
 def test_many_values_make_few_bars_that_hold_them_all(kind, unit):
-    bars = Profile.of(Ratings.from_columns(AT, AT, (AT + 1) * unit, kind=kind)).values
+    bars = Profile.of(Ratings.from_columns(AT, AT, (AT + 1) * unit, feedback=kind)).values
     assert len(bars) <= 20
     assert sum(bars.values()) == len(AT)

@@ -7,8 +7,8 @@ import pytest
 from mfcore import Config, fit
 from mfcore.data.demo import generate_demo
 from mfcore.data.splits import Part, Parts, Split
-from mfcore.evaluation.scores import Scorer
-from mfcore.evaluation.verdict import Fit, verdict_of
+from mfcore.present.verdict import Fit, verdict_of
+from tests.samples import scores_of
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def parts():
 
 def verdict(parts, config):
     model = fit(parts.train, config, parts.validation)
-    return verdict_of(config, model.history, Scorer(parts).score(model), parts.ratings.scale)
+    return verdict_of(model.config, model.history, scores_of(model, parts), parts.ratings.scale)
 
 
 @pytest.mark.parametrize(

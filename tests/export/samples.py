@@ -1,13 +1,12 @@
 """Ratings whose ids and titles are markup and formulas, and exports made without a worker."""
 
-import threading
 from dataclasses import replace
 
 import pandas as pd
 
 from mfcore.data.vocabulary import Vocabulary
-from mfcore.export.folder import export_path
-from mfcore.jobs.context import JobContext
+from mfcore.jobs.derived import Derived
+from tests.browser.driver import job_context
 from tests.samples import small_ratings
 
 TITLES = [
@@ -30,15 +29,10 @@ def awkward_ratings():
     return replace(ratings, users=Vocabulary(users), item_table=items)
 
 
-def job_context(store):
-    return JobContext(store, store.jobs.add("test", {}, "none", "none"), "none", threading.Event())
-
-
 def exported(store, task, run_id, name, **options):
     task(job_context(store), run_id, name, **options)
-    return export_path(store, name)
+    return store.export_file(name)
 
 
 def stored_model(store, run_id):
-    run = store.runs.get(run_id)
-    return store.runs.model(run, job_context(store).parts(run.dataset_id, run.split))
+    return Derived(store).model(store.runs.get(run_id))

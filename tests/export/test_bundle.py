@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mfcore.data.ratings import Kind
+from mfcore.data.feedback import Feedback
 from mfcore.jobs.exporting import export_bundle
 from tests.browser.driver import add_finished_run
 from tests.export.samples import USERS, awkward_ratings, exported, stored_model
@@ -29,7 +29,7 @@ def unpacked(store, run_id, folder):
 
 
 def test_the_script_predicts_as_the_run_does_without_mfcore(store, run_id, tmp_path):
-    counts = store.datasets.add(replace(awkward_ratings(), kind=Kind.COUNTS), "counts")
+    counts = store.datasets.add(replace(awkward_ratings(), feedback=Feedback.COUNTS), "counts")
     items, calls, expected = ["1", "3", "60", "no such item"], [], []
     for each, user in (
         (run_id, "<i>é</i>"),

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from mfcore import UserError
-from mfcore.export.folder import KEPT_EXPORTS, export_path
 from mfcore.jobs.context import StoppedError
 from mfcore.jobs.exporting import export_pairs, export_picks
+from mfcore.present.export.folder import KEPT_EXPORTS
+from mfcore.store.datasets import Source
 from tests.export.samples import TITLES, exported, job_context, stored_model
 
 AS_TEXT = {"dtype": {"user": str, "item": str}, "keep_default_na": False}
@@ -29,7 +30,7 @@ def test_everyones_picks_are_the_lists_that_the_pages_show(store, run_id, order)
         assert rows["rank"].tolist() == [1, 2, 3, 4, 5]
         assert rows["item"].tolist() == shown["item"].tolist()
         assert rows["predicted"].tolist() == pytest.approx(shown["predicted"].tolist())
-    assert table.merge(model.known.frame, on=["user", "item"]).empty
+    assert table.merge(model.background.known.frame, on=["user", "item"]).empty
 
 
 def test_picks_as_csv_hold_no_formula(store, run_id):
@@ -44,9 +45,11 @@ def test_pairs_keep_their_order_and_unknown_ids_are_marked(store, run_id, tmp_pa
     pairs = [("007", "3"), ("7", "3"), ("nobody", "3"), ("7", "=A1"), ("x", "y"), ("007", "3")]
     pd.DataFrame(pairs, columns=["user", "item"]).to_csv(tmp_path / "list", index=False)
 
-    notes = export_pairs(job_context(store), run_id, "a.csv", ["l.csv", str(tmp_path / "list")])
+    notes = export_pairs(
+        job_context(store), run_id, "a.csv", Source("l.csv", str(tmp_path / "list"))
+    )
 
-    table, model = pd.read_csv(export_path(store, "a.csv"), **AS_TEXT), stored_model(store, run_id)
+    table, model = pd.read_csv(store.export_file("a.csv"), **AS_TEXT), stored_model(store, run_id)
     assert table["user"].tolist() == [user for user, _ in pairs]
     assert table["item"][3] == "'=A1"
     assert table["predicted"].to_numpy() == pytest.approx(model.predict(*zip(*pairs, strict=True)))
@@ -60,21 +63,23 @@ def test_pairs_keep_their_order_and_unknown_ids_are_marked(store, run_id, tmp_pa
 def test_a_file_without_pairs_is_explained(store, run_id, tmp_path):
     (tmp_path / "list").write_text("")
     with pytest.raises(UserError, match="empty"):
-        exported(store, export_pairs, run_id, "a.csv", upload=["l.csv", str(tmp_path / "list")])
+        exported(
+            store, export_pairs, run_id, "a.csv", upload=Source("l.csv", str(tmp_path / "list"))
+        )
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 def test_a_stopped_export_leaves_nothing_behind(store, run_id, name):
     folder = exported(store, export_picks, run_id, "first.csv", n=5, order="picks").parent
     context = job_context(store)
-    store.jobs.request_stop(context.job_id)
+    context.should_stop = lambda: True
     with pytest.raises(StoppedError):
         export_picks(context, run_id, name, 5, "picks")
     assert [path.name for path in folder.iterdir()] == ["first.csv"]
 
 
 def test_only_the_newest_exports_are_kept(store, run_id):
-    folder = export_path(store, "any").parent
+    folder = store.export_file("any").parent
     folder.mkdir(parents=True)
     for age in range(KEPT_EXPORTS + 5):
         (folder / str(age)).touch()

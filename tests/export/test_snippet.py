@@ -7,13 +7,15 @@ import pytest
 
 from mfcore import Config, Split
 from mfcore.data.demo import generate_demo
-from mfcore.evaluation.run_facts import ALL_RATINGS
-from mfcore.export.snippet import needed_files, snippet
-from mfcore.jobs.loading import Request, Source, load
+from mfcore.jobs.derived import Need
+from mfcore.jobs.loading import load
+from mfcore.jobs.requests import Request
 from mfcore.jobs.training import train
+from mfcore.present.export.snippet import needed_files, snippet
+from mfcore.store.datasets import Origin, Source
 from tests.browser.driver import add_finished_run
 from tests.export.samples import job_context, stored_model
-from tests.samples import small_ratings
+from tests.samples import ALL_RATINGS, small_ratings
 
 NAME = "it's #1; raise SystemExit.csv"
 
@@ -60,7 +62,8 @@ def assert_reproduced(store, dataset, run_id):
     ],
 )
 def test_reading_choices_side_files_and_splits(store, upload, choices, side_files, split):
-    dataset, config = upload(choices, **side_files), Config(method="sgd", k=3, epochs=5, seed=9)
+    dataset, config = upload(choices, **side_files), Config(k=3, epochs=5, seed=9)
+    config = replace(config, method="sgd" if dataset.feedback.is_explicit else "als")
     assert set(needed_files(dataset)) == {NAME, *side_files.values()}
     assert_reproduced(store, dataset, add_finished_run(store, dataset.id, config, split))
 
@@ -73,12 +76,12 @@ def test_a_run_that_was_continued_and_then_stopped(store, upload, method):
     reports = []
     context.report = lambda *progress, **details: reports.append(progress)
     context.should_stop = lambda: len(reports) >= 3
-    train(context, run_id)
+    train(context, run_id, Need.LISTS)
     assert store.runs.get(run_id).last_epoch.number == 7
     assert_reproduced(store, dataset, run_id)
 
 
 def test_the_demo(store):
-    dataset = store.datasets.add(generate_demo(), "demo", {"source": "demo"})
+    dataset = store.datasets.add(generate_demo(), "demo", Origin("demo"))
     run_id = add_finished_run(store, dataset.id, Config(method="sgd", epochs=2))
     assert_reproduced(store, dataset, run_id)

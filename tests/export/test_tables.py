@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfcore.export import tables
-from mfcore.export.tables import csv_bytes, write_csv, write_workbook
+from mfcore.present.export import tables
+from mfcore.present.export.tables import csv_bytes, write_csv, write_workbook
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", " =1+1", "\t=1", "\n=1", "＝1+1", "=cmd|'x'!A1"]
 HARMLESS = ["![x](http://127.0.0.1:9/x)", "<b>x</b>", "-3", "007", "a\rb", 'a,"b"', "기생충"]

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from mfcore import UserError
-from mfcore.charts.lesson import cell_texts, number
-from mfcore.charts.network import network_diagram
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, Lesson
+from mfcore.present.charts.lesson import cell_texts, number
+from mfcore.present.charts.network import network_diagram
 
 ANA, BEN, EMI = (PEOPLE.index(name) for name in ("Ana", "Ben", "Emi"))
 DIE_HARD, NOTTING_HILL = (FILMS.index(name) for name in ("Die Hard", "Notting Hill"))

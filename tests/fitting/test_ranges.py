@@ -6,9 +6,9 @@ import pytest
 import mfcore
 from benchmarks.defaults import MOST_ERROR_RATIO, biases_rmse, coverage, read_parts
 from benchmarks.generated import generated_ratings
-from mfcore.data.ratings import Scale
+from mfcore.data.feedback import Scale
 from mfcore.data.splits import Split
-from mfcore.model.registry import METHODS
+from tests.samples import rmse
 
 
 @pytest.fixture(scope="module")
@@ -63,13 +63,12 @@ def test_without_validation_ranges_do_not_trust_the_training_errors(parts):
     assert 0.78 < np.mean(coverage(model, parts.test)) < 0.9
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MOST_ERROR_RATIO)
 @pytest.mark.parametrize("name", ["FilmTrust", "Book-Crossing"])
 def test_defaults_hold_on_real_files(real_data, name, method):
     parts = read_parts(real_data, name)
 
     model = mfcore.fit(parts.train, mfcore.Config(method=method), parts.validation)
 
-    rmse = model.factors.rmse(parts.test.pairs, parts.test.scale)
-    assert rmse <= MOST_ERROR_RATIO[method] * biases_rmse(parts)
+    assert rmse(model, parts.test) <= MOST_ERROR_RATIO[method] * biases_rmse(parts)
     assert 0.77 <= np.mean(coverage(model, parts.test)) <= 0.83

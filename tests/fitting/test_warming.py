@@ -10,7 +10,7 @@ from pathlib import Path
 from numba.core.dispatcher import Dispatcher
 
 import mfcore
-from mfcore.compiled import compiled_sources
+from mfcore.numerics.compiled import compiled_sources
 
 AFTER_WARMING = """
 import sys
@@ -36,7 +36,7 @@ for method in ("sgd", "bayes"):
 """
 
 KERNEL = """
-from mfcore.compiled import kernel
+from mfcore.numerics.compiled import kernel
 
 @kernel
 def double(number):
@@ -71,13 +71,13 @@ def test_kernels_run_and_are_cached_where_the_install_cannot_be_written(tmp_path
 def test_a_change_to_a_callee_s_file_is_compiled_anew(tmp_path):
     package = shutil.copytree(Path(mfcore.__file__).parent, tmp_path / "mfcore")
     (package / "outer.py").write_text(
-        "from mfcore.compiled import kernel\nfrom mfcore.inner import inner\n"
+        "from mfcore.numerics.compiled import kernel\nfrom mfcore.inner import inner\n"
         "@kernel\ndef outer(): return inner()\n"
     )
     answers = []
     for answer in (1, 22):
         (package / "inner.py").write_text(
-            f"from mfcore.compiled import kernel\n@kernel\ndef inner(): return {answer}\n"
+            f"from mfcore.numerics.compiled import kernel\n@kernel\ndef inner(): return {answer}\n"
         )
         command = [sys.executable, "-c", "from mfcore.outer import outer; print(outer())"]
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

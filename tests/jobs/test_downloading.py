@@ -8,11 +8,12 @@ import pytest
 import trustme
 
 import mfcore
-from mfcore.data import movielens
-from mfcore.jobs.loading import Request, load
+from mfcore.jobs.loading import load
+from mfcore.jobs.requests import Request
+from mfcore.reading import movielens
 from mfcore.store.home import Store
 from tests.data.mirror import serving
-from tests.data.reading.samples import as_zip
+from tests.reading.samples import as_zip
 
 ZIP = as_zip(
     {

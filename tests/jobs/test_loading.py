@@ -7,17 +7,21 @@ import subprocess
 import sys
 import unicodedata
 from contextlib import chdir
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import mfcore
-from mfcore.data.folder import list_files
 from mfcore.jobs.context import StoppedError
-from mfcore.jobs.loading import Request, Source, load
+from mfcore.jobs.loading import load
+from mfcore.jobs.requests import Request
+from mfcore.reading.folder import list_files
+from mfcore.records import decode, encode
+from mfcore.store.datasets import Source
 from mfcore.store.home import Store
-from tests.data.reading.samples import as_zip, triples, with_values
+from mfcore.workspace.costs import is_quick
+from tests.reading.samples import as_zip, triples, with_values
 
 RATINGS = b"7,1,5\n7,2,3\n8,1,4\n8,3,oops\n8,2,1\n"
 TITLES = b"id,title\n1,Up\n2,Heat\n"
@@ -40,7 +44,7 @@ def upload(store, content=RATINGS, name="mine.csv"):
 
 
 def loaded(store, request):
-    through_json = Request(**json.loads(json.dumps(asdict(request))))
+    through_json = decode(encode(request), Request)
     return store.datasets.get(load(store, through_json).dataset_id)
 
 
@@ -56,7 +60,7 @@ def test_changed_choices_replace_a_data_set_only_if_it_has_no_runs(store):
     first = loaded(store, upload(store))
     second = loaded(store, replace(Request.again(store, first), choices={"swap": True}))
     assert [dataset.id for dataset in store.datasets.all()] == [second.id]
-    run_id = store.runs.add(second.id, mfcore.Config(), mfcore.Split())
+    run_id = store.runs.add(second.id, mfcore.Config(method="sgd"), mfcore.Split())
     titled = replace(Request.again(store, second), choices={})
     third = loaded(store, titled.with_side_files({"items": uploaded(store, "t.csv", TITLES)}))
     assert store.runs.get(run_id).dataset_id == second.id
@@ -70,7 +74,7 @@ def test_a_failed_reading_changes_nothing_and_says_how_far_it_got(store):
     first = loaded(store, upload(store))
     outcome = load(store, replace(Request.again(store, first), choices={"min_ratings": 9}))
     assert "No ratings were found" in outcome.problem
-    assert outcome.understood["settled"]["rating_column"] == 2
+    assert outcome.understood.settled["rating_column"] == 2
     assert "is empty" in load(store, upload(store, b"")).problem
     assert "too little overlap" in load(store, upload(store, b"a,x,5\nb,y,3\n")).problem
     assert store.datasets.all() == [first]
@@ -93,13 +97,13 @@ def test_a_folders_file_brings_its_companions_and_can_be_read_again_in_python(st
     assert list_files(folder) == ["u1.base", "u1.test", "a.item"]
     source = Source("u1.base", str(folder / "u1.base"), is_copy=False)
     dataset = loaded(store, Request("u1", {"ratings": source}, {"scale": (0, 5)}))
-    assert dataset.origin["side_files"] == ["test", "items"]
+    assert dataset.origin.side_files == ["test", "items"]
     with chdir(folder):
-        again = mfcore.read_ratings(dataset.origin["file"], **dataset.origin["keywords"])
+        again = mfcore.read_ratings(dataset.origin.file, **dataset.origin.keywords)
     assert again.frame.equals(store.datasets.ratings(dataset.id).frame)
     assert again.scale == dataset.scale == (0, 5)
     without = loaded(store, Request.again(store, dataset).with_side_files({"test": None}))
-    assert without.origin["side_files"] == ["items"]
+    assert without.origin.side_files == ["items"]
     store.datasets.remove(without.id)
     assert (folder / "u1.base").read_bytes() == RATINGS
 
@@ -159,7 +163,7 @@ def test_other_titles_leave_no_trace_of_the_old_which_stay_in_their_data_set(sto
     assert [note for note in other.notes if "Titles" in note] == [
         "Titles file: Matched 2 of the 2 items (100%)."
     ]
-    assert (in_folder.origin["skipped_count"], other.origin["skipped_count"]) == (2, 1)
+    assert (in_folder.origin.skipped_count, other.origin.skipped_count) == (2, 1)
     assert store.datasets.ratings(in_folder.id).titles.tolist() == ["Up", "Heat", "Unrated"]
 
 
@@ -176,7 +180,7 @@ def test_a_list_that_few_ids_match_is_asked_about(store, role, content):
     assert f"only 1 of the 5 {role}" in outcome.problem
     assert store.datasets.all() == [first]
     insisting = request.answered(outcome.keyword, outcome.answers["Use it anyway"])
-    assert loaded(store, insisting).origin["side_files"] == [role]
+    assert loaded(store, insisting).origin.side_files == [role]
 
 
 def test_a_zip_s_titles_stay_or_the_new_choice_is_refused(store):
@@ -186,8 +190,8 @@ def test_a_zip_s_titles_stay_or_the_new_choice_is_refused(store):
     rescaled = loaded(store, replace(Request.again(store, first), choices={"scale": [0, 5]}))
 
     assert "The titles file can't be used" in swapped.problem
-    assert rescaled.origin["side_files"] == ["items"]
-    assert rescaled.origin["replaces"] == [first.id]
+    assert rescaled.origin.side_files == ["items"]
+    assert rescaled.origin.replaces == [first.id]
 
 
 @pytest.mark.parametrize(
@@ -219,9 +223,9 @@ def test_korean_file_names_are_understood(tmp_path, spelled, place):
 
 
 def test_only_small_plain_text_is_loaded_on_the_spot(store):
-    assert upload(store).is_quick
+    assert is_quick(upload(store))
     for content in (gzip.compress(RATINGS), as_zip({"a.csv": RATINGS}), RATINGS * 300_000):
-        assert not upload(store, content).is_quick
+        assert not is_quick(upload(store, content))
 
 
 def test_a_stop_leaves_nothing_listed(store):
@@ -238,14 +242,15 @@ _KILLED_WHILE_SAVING = """
 import json, os, signal, sys
 from pathlib import Path
 from mfcore.jobs.loading import Request, load
+from mfcore.records import decode
 from mfcore.store import datasets, home
 datasets.write_table = lambda *_: os.kill(os.getpid(), signal.SIGTERM)
-load(home.Store(Path(sys.argv[1])), Request(**json.loads(sys.argv[2])))
+load(home.Store(Path(sys.argv[1])), decode(sys.argv[2], Request))
 """
 
 
 def test_a_kill_while_saving_leaves_nothing_listed_and_is_swept_away(store):
-    arguments = [_KILLED_WHILE_SAVING, store.home, json.dumps(asdict(upload(store)))]
+    arguments = [_KILLED_WHILE_SAVING, store.home, encode(upload(store))]
     killed = subprocess.run(
         [sys.executable, "-c", *arguments], cwd=Path(mfcore.__file__).parents[1]
     )

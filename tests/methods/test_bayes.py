@@ -7,12 +7,12 @@ import pytest
 import mfcore
 from mfcore.data.ratings import Ratings
 from mfcore.fitting.loop import Training
-from mfcore.lanes import padded_table
 from mfcore.methods.attributes import MOST_ATTRIBUTES, attributes
-from mfcore.methods.average import blend, centred
-from mfcore.methods.gibbs import Given, draw_rows
-from mfcore.methods.grouped import Grouped
-from mfcore.methods.priors import Moments, Prior
+from mfcore.methods.bayes.average import blend, centred
+from mfcore.methods.bayes.gibbs import Given, draw_rows
+from mfcore.methods.bayes.priors import Moments, Prior
+from mfcore.numerics.csr import CSR
+from mfcore.numerics.simd import padded_table
 from tests.samples import small_ratings
 
 
@@ -36,7 +36,7 @@ def test_rows_are_drawn_from_the_posterior_of_a_linear_regression(k, count, over
     precision, prior_mean = root @ root.T / size + np.eye(size), random.normal(size=size)
     level, trust = 2.0, 0.8
     # Many users with the very same ratings give many draws from one posterior.
-    ratings = Grouped(
+    ratings = CSR(
         np.arange(copies + 1) * count,
         np.tile(np.arange(count, dtype=np.int32), copies),
         np.tile(values, copies),

@@ -1,4 +1,4 @@
-"""What every method in the registry promises."""
+"""What every method for ratings promises."""
 
 from dataclasses import replace
 
@@ -7,17 +7,18 @@ import pandas as pd
 import pytest
 
 import mfcore
+from mfcore.data.feedback import Feedback
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.fitting.loop import Checkpoint, DivergedError, Training
-from mfcore.model.registry import METHODS
+from mfcore.model.registry import suited_to
 from mfcore.store.files import read_arrays, write_arrays
-from tests.samples import small_ratings
+from tests.samples import rmse, small_ratings
 
 EPOCHS = 12
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=[each.name for each in suited_to(Feedback.RATINGS)])
 def config(request):
     # A few thousand ratings make few Keras steps, so they have to be larger.
     rate = {"learning_rate": 0.05} if request.param == "keras" else {}
@@ -51,7 +52,7 @@ def read(users, items, values):
 def test_every_epoch_is_reported_with_its_true_errors(watched, parts):
     model, seen = watched
 
-    assert seen == model.history
+    assert tuple(seen) == model.history
     assert [epoch.number for epoch in seen] == list(range(1, EPOCHS + 1))
     for part, reported in (
         (parts.train, model.best_epoch.train_rmse),
@@ -164,7 +165,7 @@ def test_random_ratings_written_twice_teach_nothing(config):
     model = mfcore.fit(parts.train, config, parts.validation)
 
     guessing = np.sqrt(np.mean((parts.test.values - parts.train.values.mean()) ** 2))
-    assert 0.99 < model.factors.rmse(parts.test.pairs, parts.test.scale) / guessing < 1.1
+    assert 0.99 < rmse(model, parts.test) / guessing < 1.1
 
 
 @pytest.mark.parametrize(

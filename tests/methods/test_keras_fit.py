@@ -9,12 +9,11 @@ import pytest
 import mfcore
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
-from mfcore.evaluation.scores import Scorer
-from mfcore.evaluation.verdict import Fit, verdict_of
 from mfcore.fitting.loop import Training
 from mfcore.model.presets import PRESETS
 from mfcore.model.summary import network_summary
-from tests.samples import small_ratings
+from mfcore.present.verdict import Fit, verdict_of
+from tests.samples import scores_of, small_ratings
 
 PLAIN_KERAS = """
 import json, sys
@@ -66,8 +65,8 @@ def test_each_advanced_setting_learns_the_tastes(settings):
 
     model = mfcore.fit(parts.train, config, parts.validation)
 
-    scores = Scorer(parts).score(model)
-    assert scores.rmse < 0.85 * scores.biases_rmse
+    scores = scores_of(model, parts)
+    assert scores.model["rmse"] < 0.85 * scores.baselines["biases"]["rmse"]
     assert model.factors.user_bias.any() == config.biases
 
 
@@ -107,6 +106,6 @@ def test_the_textbook_preset_collapses_as_the_tutorial_does(real_data):
     model = mfcore.fit(parts.train, config, parts.validation)
 
     assert model.history[-1].validation_rmse == pytest.approx(1.10, abs=0.01)
-    verdict = verdict_of(config, model.history, Scorer(parts).score(model), parts.ratings.scale)
+    verdict = verdict_of(config, model.history, scores_of(model, parts), parts.ratings.scale)
     assert verdict.fit is Fit.COLLAPSED
     assert "whole of each table" in verdict.advice

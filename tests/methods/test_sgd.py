@@ -5,13 +5,13 @@ import pytest
 
 import mfcore
 from benchmarks.generated import generated_ratings
-from mfcore import compiled
 from mfcore.data.ratings import Ratings
 from mfcore.methods import sgd
 from mfcore.methods.blocks import Blocks
 from mfcore.methods.task import Task
 from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS
 from mfcore.model.factors import Factors
+from mfcore.numerics import compiled
 
 
 def one_epoch(ratings, config, state):

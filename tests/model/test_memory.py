@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 import mfcore
-from mfcore.data.limits import GB
 from mfcore.model import memory
 from mfcore.model.memory import Size, check_memory
+from mfcore.reading.limits import GB
 from tests.samples import small_ratings
 
 LARGE = Size(ratings=32_000_000, users=500_000, items=200_000)
@@ -34,8 +34,8 @@ def test_the_refusal_names_the_largest_k_that_fits(refusal, method):
 
 
 def test_the_refusal_names_a_batch_size_a_method_or_a_share_of_the_data(refusal):
-    assert "Batch size to Auto" in refusal(8, mfcore.Config(batch_size=2**24))
-    assert "The Instant method would fit" in refusal(2, mfcore.Config())
+    assert "Batch size to Auto" in refusal(8, mfcore.Config(method="keras", batch_size=2**24))
+    assert "The Instant method would fit" in refusal(2, mfcore.Config(method="keras"))
 
     config = mfcore.Config(method="sgd")
     percent = int(re.search(r"at most (\d+)%", refusal(1, config))[1])

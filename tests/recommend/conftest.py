@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 import mfcore
@@ -16,4 +14,4 @@ def parts():
 def model(parts):
     """As a stored run is: it knows of the held-out parts, to hide them."""
     fitted = mfcore.fit(parts.train, mfcore.Config(method="sgd"), parts.validation)
-    return replace(fitted, known=parts.ratings)
+    return fitted.hiding(parts.ratings)

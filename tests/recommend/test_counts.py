@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import mfcore
-from mfcore.data.ratings import Kind, Ratings, Scale
+from mfcore.data.feedback import Feedback, Scale
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.evaluation.report_card import report_card
-from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.loop import Training
-from mfcore.methods import picking
-from mfcore.recommend.neighbours import LASSO, RIDGE_PER_NOISE, _evened, learn_neighbours
+from mfcore.methods import als
+from mfcore.recommend.slim import LASSO, RIDGE_PER_NOISE, _evened, learn_neighbours
+from tests.samples import scores_of
 
 CONFIG = mfcore.Config(k=8, epochs=6)
 
@@ -20,7 +21,7 @@ def plays(parts):
     liked = parts.ratings.take(parts.ratings.values >= 4)
     counts = np.random.default_rng(0).lognormal(3, 2, len(liked)).round().astype(np.float32) + 1
     scale = Scale(1, float(counts.max()))
-    return Split().apply(replace(liked, values=counts, scale=scale, kind=Kind.COUNTS))
+    return Split().apply(replace(liked, values=counts, scale=scale, feedback=Feedback.COUNTS))
 
 
 @pytest.fixture(scope="module")
@@ -29,20 +30,27 @@ def played(plays):
 
 
 def test_counts_are_judged_by_their_lists_and_get_no_rating(played, plays):
-    scores, card = Scorer(plays).score(played), report_card(played, plays)
-    assert scores.ndcg > 1.3 * scores.popular_ndcg
-    assert card.lists["ndcg"][1:].tolist() == pytest.approx([scores.ndcg, scores.popular_ndcg])
-    assert scores.rmse is None
+    scores, card = scores_of(played, plays), report_card(played, plays)
+    own, popular = scores.model["ndcg"], scores.baselines["popular"]["ndcg"]
+
+    assert own > 1.3 * popular
+    assert card.lists["ndcg"][1:].tolist() == pytest.approx([own, popular])
+    assert (played.config.method, "rmse" in scores.model) == ("als", False)
     assert card.errors.empty
-    assert all(
-        e.validation_ndcg and e.train_rmse is e.validation_rmse is None for e in played.history
-    )
+    assert all(e.validation and e.train_rmse is e.validation_rmse is None for e in played.history)
     picks = played.recommend(1)
     assert list(picks) == ["item", "title", "predicted", "reason", "because"]
     assert picks["predicted"].between(0, 1).all()
     assert not picks["reason"].str.contains("rated").any()
     with pytest.raises(mfcore.UserError, match="no rating"):
         played.predict_range(1, 1)
+
+
+def test_a_method_that_does_not_suit_the_data_names_those_that_do(plays, parts):
+    with pytest.raises(mfcore.UserError, match=r"'sgd' fits ratings.*method='als'"):
+        mfcore.fit(plays.train, mfcore.Config(method="sgd"))
+    with pytest.raises(mfcore.UserError, match=r"'als' fits counts.*'keras' or 'sgd' or 'bayes'"):
+        mfcore.fit(parts.train, mfcore.Config(method="als"))
 
 
 def test_a_newcomer_with_a_users_plays_gets_that_users_list(played, plays):
@@ -72,7 +80,7 @@ def test_a_file_of_users_and_items_alone_trains(tmp_path):
 @pytest.fixture
 def picks():
     users, items = np.nonzero(np.random.default_rng(0).random((60, 15)) < 0.4)
-    return picking.Picks.of(Ratings.from_columns(users, items, 1 + items, kind=Kind.COUNTS))
+    return als.Picks.of(Ratings.from_columns(users, items, 1 + items, feedback=Feedback.COUNTS))
 
 
 def dense(grouped):
@@ -82,9 +90,9 @@ def dense(grouped):
 
 
 def test_a_half_step_solves_the_weighted_least_squares_problem(picks, monkeypatch):
-    monkeypatch.setattr(picking, "TRAINING_STEPS", 12)
-    items = 10 * picking.starting_items(15, 5, 0)
-    solved = picking.half_step(picks.by_user, items, picking.Strengths(4.0, 2.0))
+    monkeypatch.setattr(als, "TRAINING_STEPS", 12)
+    items = 10 * als.starting_items(15, 5, 0)
+    solved = als.half_step(picks.by_user, items, als.Strengths(4.0, 2.0))
     for user, interests in zip(solved, dense(picks.by_user), strict=True):
         weighted = items.T * (1 + 4 * (interests > 0))
         expected = np.linalg.solve(weighted @ items + 2 * np.eye(5), weighted @ interests)

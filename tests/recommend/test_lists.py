@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 import mfcore
-from mfcore.data.ratings import Kind, Ratings
+from mfcore.data.feedback import Feedback
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.evaluation.report_card import report_card
+from mfcore.recommend.background import Background
 from mfcore.recommend.everyone import picks_for_everyone
 from mfcore.recommend.reasons import POPULAR
-from mfcore.recommend.recommender import Wishes
+from mfcore.recommend.recommender import Query
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 
 SGD = mfcore.Config(method="sgd")
@@ -46,11 +48,12 @@ def test_top_picks_beat_popularity_and_predicted_ratings(model, parts):
 
 
 def test_fit_leaves_the_second_stage_for_later_and_it_sees_the_training_part_alone(model, parts):
-    alone = replace(model, ranking={}, known=None)
-    assert not mfcore.fit(parts.train, replace(SGD, epochs=1)).ranking
-    shares = []
-    for name, array in alone.prepare_ranking(lambda share, text: shares.append(share)).items():
-        np.testing.assert_array_equal(array, model.prepare_ranking()[name])
+    alone, shares = mfcore.fit(parts.train, replace(SGD, epochs=1)), []
+
+    signals = alone.background.signals(lambda share, text: shares.append(share))
+
+    for own, other in zip(signals, model.background.signals(), strict=True):
+        np.testing.assert_array_equal(own, other)
     assert len(shares) > 5
     assert shares == sorted(shares)
 
@@ -83,7 +86,7 @@ def test_an_unknown_user_gets_popular_items_labelled_as_such(model, parts):
 
 def test_batches_for_everyone_match_single_lists(model, monkeypatch):
     monkeypatch.setattr("mfcore.recommend.everyone._ROWS_PER_BATCH", 1500)
-    shares, batches = zip(*picks_for_everyone(model.recommender, 5, Wishes()), strict=True)
+    shares, batches = zip(*picks_for_everyone(model.recommender, 5, Query()), strict=True)
     assert shares == (0.3, 0.6, 0.9, 1.0)
     table = pd.concat(batches)
     for user in ("1", "301", "1000"):
@@ -93,7 +96,7 @@ def test_batches_for_everyone_match_single_lists(model, monkeypatch):
 
 
 def test_threads_can_share_a_model_that_is_not_yet_prepared(model):
-    fresh = replace(model, ranking={})
+    fresh = replace(model, background=Background(model.ratings, model.background.known))
     with ThreadPoolExecutor(4) as threads:
         lists = list(threads.map(fresh.recommend, range(1, 9)))
     assert all(picks.equals(model.recommend(user)) for user, picks in enumerate(lists, 1))
@@ -138,7 +141,7 @@ def test_two_camps_get_their_own_lists_and_a_single_five_heads_neither(camps, or
 
 
 def test_a_user_who_rated_everything_is_told_so(camps):
-    picks = replace(camps[0], known=camps[1]).recommend("all")
+    picks = camps[0].hiding(camps[1]).recommend("all")
     assert picks.empty
     assert "already rated everything" in picks.attrs["note"]
 
@@ -175,9 +178,12 @@ def test_tiny_and_flat_data_gets_sound_answers(seed):
     filled[0, 0] = True
     users, items = np.nonzero(filled)
     values = random.integers(1, random.choice([2, 3, 100]), len(users))
-    ratings = Ratings.from_columns(users, items, values, kind=list(Kind)[seed % 2])
+    ratings = Ratings.from_columns(users, items, values, feedback=list(Feedback)[seed % 2])
     parts = Split(validation=0, test=0.3 * (len(ratings) > 3)).apply(ratings)
-    model = mfcore.fit(parts.train, replace(SGD, k=int(random.choice([1, 5, 32])), epochs=3))
+    model = mfcore.fit(
+        parts.train,
+        mfcore.Config(method=("sgd", "als")[seed % 2], k=int(random.choice([1, 5, 32])), epochs=3),
+    )
     with np.errstate(all="raise", under="ignore"):
         for user in (0, "nobody", {0: int(values[0])}):
             picks = model.recommend(user, adventure=0.5)

@@ -8,8 +8,10 @@ def affinity(model, interests, item_row):
     ranking = model.recommender.ranking
     scores = ranking.popularity + ranking.picking_factors @ ranking.picking_vectors(interests)[0]
     for source, worth in zip(interests.columns, interests.values, strict=True):
-        links = slice(*ranking.neighbour_starts[source : source + 2])
-        scores[ranking.neighbour_items[links]] += worth * ranking.neighbour_weights[links]
+        links = slice(*model.background.signals().neighbour_starts[source : source + 2])
+        scores[model.background.signals().neighbour_items[links]] += (
+            worth * model.background.signals().neighbour_weights[links]
+        )
     return scores[item_row]
 
 

@@ -6,11 +6,11 @@ import pytest
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 import mfcore
-from mfcore.charts.report_card import average_outcomes
-from mfcore.data.ratings import Ratings, Scale
+from mfcore.data.feedback import Scale
+from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
-from mfcore.evaluation.misses import MODEL
 from mfcore.evaluation.report_card import ReportCard, report_card
+from mfcore.present.charts.report_card import average_outcomes
 from mfcore.store.files import read_arrays, write_arrays
 
 SGD = mfcore.Config(method="sgd")
@@ -34,7 +34,7 @@ def test_errors_agree_with_scikit_learn_and_lie_within_their_intervals(card, tes
     assert own["mae"] == pytest.approx(mean_absolute_error(*pair))
     assert own["rmse_low"] < own["rmse"] < own["rmse_high"] < biases["rmse"] < average["rmse"]
     assert own["mae_low"] < own["mae"] < own["mae_high"] < own["mae"] + 0.03
-    assert 0 < biases["gain_low"] < biases["rmse"] - own["rmse"] < biases["gain_high"]
+    assert 0 < biases["lead_low"] < biases["rmse"] - own["rmse"] < biases["lead_high"]
 
 
 def test_every_breakdown_accounts_for_the_whole_test_part(card, tested, parts):
@@ -47,7 +47,7 @@ def test_every_breakdown_accounts_for_the_whole_test_part(card, tested, parts):
         known = tested[side].map(parts.train.frame[side].value_counts())
         band = tested[known.between(20, 49)]
         expected = root_mean_squared_error(band["rating"], band["predicted"])
-        assert table.set_index("ratings")[MODEL]["20–49"] == pytest.approx(expected)
+        assert table.set_index("ratings")["model"]["20–49"] == pytest.approx(expected)
 
 
 def test_the_biggest_misses_are_the_biggest(card, tested):
@@ -63,7 +63,7 @@ def test_ranges_are_checked_on_the_test_part(card, model, tested):
 
 def test_personal_lists_cover_more_and_differ_more_than_popular_ones(card):
     picks, popular = card.lists.iloc[0], card.lists.iloc[-1]
-    assert 0 < picks["lead_low"] < picks["ndcg"] - popular["ndcg"] < picks["lead_high"]
+    assert 0 < popular["lead_low"] < picks["ndcg"] - popular["ndcg"] < popular["lead_high"]
     assert picks["coverage"] > 2 * popular["coverage"]
     assert picks["difference"] > popular["difference"]
 
@@ -87,8 +87,8 @@ def test_liking_follows_a_scale_of_one_to_two_and_noise_shows_no_lead():
     card, parts = random_card([1, 2])
     assert card.lists["users"][0] == parts.test.frame.query("rating == 2")["user"].nunique()
     assert card.lists[["precision", "recall", "ndcg"]].max(axis=None) < 0.2
-    assert card.lists["lead_low"][0] < 0
-    assert card.errors["gain_low"][2] < 0
+    assert card.lists["lead_low"][2] < 0
+    assert card.errors["lead_low"][2] < 0
 
 
 def test_lists_get_no_score_where_nothing_was_liked():

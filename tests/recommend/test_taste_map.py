@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.manifold import trustworthiness
 
-from mfcore.charts.taste_map import still_map
+from mfcore.present.charts.taste_map import still_map
 from mfcore.recommend.catalogue import ENOUGH_RATINGS, Catalogue
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 
@@ -63,7 +63,7 @@ def test_users_who_favour_one_end_of_a_dimension_shun_the_other(model):
 
 def test_a_collapsed_model_has_no_dimensions(model):
     factors = model.factors._replace(item_factors=model.factors.item_factors / 1000)
-    assert taste_dimensions(replace(model, factors=factors, ranking={}).recommender) == []
+    assert taste_dimensions(replace(model, factors=factors).recommender) == []
 
 
 def test_search_ignores_case_accents_and_word_order(parts):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from mfcore.methods.grouped import Grouped
 from mfcore.model.factors import Factors
-from mfcore.recommend.top import Links, Shelf, best_items
+from mfcore.numerics.csr import CSR
+from mfcore.recommend.top import ItemIndex, Links, best_items
 
 USERS = 12
 
@@ -17,7 +17,7 @@ def sparse_table(random, rows, columns, per_row):
     dense = random.random((rows, columns), np.float32)
     dense *= random.random((rows, columns)) < per_row / columns
     at = tuple(side.astype(np.int32) for side in np.nonzero(dense))
-    return dense, Grouped.of(*at, dense[at], rows)
+    return dense, CSR.of(*at, dense[at], rows)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -32,7 +32,7 @@ def test_the_lists_are_those_of_scoring_every_item(seed):
     pointing, neighbours = sparse_table(random, items, items, random.choice([2, 300]))
     liking = Factors(0.5, *(normal(random, *s) for s in ([USERS], [items], [USERS, 3], [items, 3])))
 
-    shelf, links = Shelf.of(factors, base), Links(interests, neighbours)
+    shelf, links = ItemIndex.of(factors, base), Links(interests, neighbours)
     lists = best_items(vectors, shelf, hidden, weights, int(n), links, liking)
 
     scores = base + vectors @ factors.T + picked @ pointing
@@ -48,7 +48,7 @@ def test_the_lists_are_those_of_scoring_every_item(seed):
 
 def test_of_equal_items_the_first_in_the_file_comes_first():
     factors = np.float32([[0, 1], [0, 3], [0, 2], [1, 0]])
-    shelf, nothing = Shelf.of(factors, np.zeros(4, np.float32)), np.empty(0, np.int32)
-    hidden = Grouped.of(nothing, nothing, np.empty(0, np.float32), 1)
+    shelf, nothing = ItemIndex.of(factors, np.zeros(4, np.float32)), np.empty(0, np.int32)
+    hidden = CSR.of(nothing, nothing, np.empty(0, np.float32), 1)
     lists = best_items(np.float32([[1, 0]]), shelf, hidden, np.ones(4, np.float32), 3)
     assert lists.tolist() == [[3, 0, 1]]

@@ -6,11 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from mfcore.jobs.supervisor import Supervisor
-from mfcore.jobs.training import continue_run
-from mfcore.store.database import MIGRATIONS
 from mfcore.store.home import Store
 from mfcore.store.jobs import State
+from mfcore.store.migrations import MIGRATIONS
+from mfcore.workspace.workspace import Workspace
 from tests.browser.driver import wait_until
 from tests.store.released.write import FOLDER, contents
 
@@ -26,6 +25,8 @@ def test_everything_in_it_is_as_it_was(released):
     store, expected = released
 
     found = contents(store)
+    # Format 1 fitted counts by ALS, under the name of whichever method was chosen.
+    expected["run 4"]["about"][2] = "als"
 
     assert found.keys() == expected.keys()
     for name, facts in expected.items():
@@ -38,10 +39,9 @@ def test_its_runs_can_be_continued(released):
     store, _ = released
     before = store.runs.all()
 
-    with closing(Supervisor(store)) as supervisor:
-        supervisor.start()
+    with closing(Workspace(store)) as workspace:
         for run in before:
-            continue_run(supervisor, run.id, 2)
+            workspace.continue_run(run.id, 2)
         wait_until(lambda: not store.jobs.active())
 
     assert [(run.state, run.last_epoch.number) for run in store.runs.all()] == [

@@ -12,22 +12,17 @@ from mfcore import Config, UserError, fit
 from mfcore.data.demo import generate_demo
 from mfcore.data.splits import Split
 from mfcore.store import database
-from mfcore.store.database import MIGRATIONS
 from mfcore.store.files import write_arrays
 from mfcore.store.home import Store
+from mfcore.store.migrations import MIGRATIONS
 from tests.browser.driver import add_finished_run
+from tests.export.samples import stored_model
 from tests.samples import small_ratings
 
 
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "home")
-
-
-def opened_model(store, run_id):
-    run = store.runs.get(run_id)
-    ratings = store.datasets.ratings(run.dataset_id)
-    return store.runs.model(run, store.datasets.parts(run.dataset_id, ratings, run.split))
 
 
 def test_a_data_set_is_whole_after_a_restart(store):
@@ -49,7 +44,7 @@ def test_a_stored_run_predicts_as_the_fit_did(store):
     parts, frame = Split().apply(ratings), ratings.frame
     fresh = fit(parts.train, config, parts.validation)
 
-    stored = opened_model(Store(store.home), run_id)
+    stored = stored_model(Store(store.home), run_id)
 
     for call in ("predict", "predict_range"):
         np.testing.assert_array_equal(
@@ -67,7 +62,7 @@ def test_deleting_a_data_set_takes_only_its_own_runs_and_files(store):
 
     assert [run.id for run in store.runs.all()] == [run_id]
     assert not store.datasets.folder(doomed).exists()
-    assert opened_model(store, run_id).history
+    assert stored_model(store, run_id).history
 
 
 @pytest.mark.parametrize("name", ["factors.npz", "ratings.npz", "users.parquet"])
@@ -83,8 +78,8 @@ def test_a_damaged_file_is_named_and_harms_nothing_else(store, name, harm):
         path.unlink()
 
     with pytest.raises(UserError, match=f"{name} is damaged or missing"):
-        opened_model(store, damaged_run)
-    assert opened_model(store, sound_run).history
+        stored_model(store, damaged_run)
+    assert stored_model(store, sound_run).history
 
 
 def test_a_store_from_a_newer_version_is_refused_and_left_alone(store):
@@ -133,7 +128,7 @@ def test_a_failed_transaction_leaves_no_trace(store):
     dataset = store.datasets.add(small_ratings(), "small")
 
     with pytest.raises(sqlite3.OperationalError), store.database.transaction():
-        store.runs.add(dataset.id, Config(), Split())
+        store.runs.add(dataset.id, Config(method="sgd"), Split())
         store.database.execute("SELECT * FROM nowhere")
     assert store.runs.all() == []
 
@@ -149,7 +144,7 @@ def test_no_two_data_sets_get_one_name(store):
 def test_a_data_set_is_not_deleted_with_more_than_was_agreed(store):
     dataset = store.datasets.add(small_ratings(), "Films")
     agreed = store.datasets.work_on(dataset.id)
-    store.runs.add(dataset.id, Config(), Split())
+    store.runs.add(dataset.id, Config(method="sgd"), Split())
 
     assert not store.datasets.remove(dataset.id, agreed)
     assert len(store.runs.all()) == 1

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from mfcore import Config, UserError, fit
-from mfcore.data.ratings import Kind
+from mfcore.data.feedback import Feedback
 from mfcore.data.splits import Part, Parts, Split
 from mfcore.jobs.tuning import tuning_folds
 from mfcore.model.config import NUMBERS
-from mfcore.store.searches import Ending, Plan, Trial
-from mfcore.tuning import wording
+from mfcore.present import tuning as wording
+from mfcore.tuning.plans import Ending, Plan, Trial
 from mfcore.tuning.search import importances, search_trials
 from mfcore.tuning.trials import best_trial, run_trial
 from tests.samples import small_ratings
@@ -46,7 +46,7 @@ def trials():
 def test_it_starts_from_the_given_settings_and_improves_on_them(trials):
     assert trials[0].config(Plan(POOR, Split())) == POOR
     assert best_trial(trials).score < 0.8 * trials[0].score
-    assert "% better than" in wording.search_headline(trials, Kind.RATINGS)
+    assert "% better than" in wording.search_headline(trials, Plan(POOR, Split()))
 
 
 def test_it_keeps_to_the_ranges_of_config(trials):
@@ -84,7 +84,7 @@ def test_a_start_outside_the_ranges_that_diverges_is_only_a_bad_first_trial():
     trials = search(12, start=Config(method="sgd", learning_rate=1000.0))
     assert trials[0].ending is Ending.DIVERGED
     assert np.isfinite(best_trial(trials).score)
-    assert "starting settings diverged" in wording.search_headline(trials, Kind.RATINGS)
+    assert "starting settings diverged" in wording.search_headline(trials, Plan(POOR, Split()))
 
 
 def test_a_stopped_trial_is_not_kept():
@@ -94,17 +94,16 @@ def test_a_stopped_trial_is_not_kept():
 @pytest.mark.parametrize(
     ("method", "kind", "names"),
     [
-        ("keras", Kind.RATINGS, {"k", "epochs", "regularization", "learning_rate"}),
-        ("bayes", Kind.RATINGS, {"k", "epochs"}),
-        ("sgd", Kind.COUNTS, {"k", "epochs", "regularization"}),
-        ("bayes", Kind.COUNTS, {"k", "epochs"}),
+        ("keras", Feedback.RATINGS, {"k", "epochs", "regularization", "learning_rate"}),
+        ("bayes", Feedback.RATINGS, {"k", "epochs"}),
+        ("als", Feedback.COUNTS, {"k", "epochs", "regularization"}),
     ],
 )
 def test_each_method_is_searched_over_the_settings_it_uses(method, kind, names):
-    parts = Parts(replace(PARTS.ratings, kind=kind), PARTS.labels)
+    parts = Parts(replace(PARTS.ratings, feedback=kind), PARTS.labels)
     trials = search(2, parts, Config(method=method, epochs=10))
     assert [set(trial.settings) for trial in trials] == [names, names]
-    choose = max if kind is Kind.COUNTS else min
+    choose = max if kind is Feedback.COUNTS else min
     assert best_trial(trials).score == choose(trial.score for trial in trials) > 0
 
 
@@ -148,7 +147,7 @@ def test_importances_find_the_one_setting_that_matters(cause):
             if setting.search
         }
         trials.append(Trial(settings, Ending.FINISHED, [settings[cause]]))
-    shares = importances(POOR, Kind.RATINGS, trials)
+    shares = importances(POOR, trials)
     assert shares[cause] > 0.5
     assert sum(shares.values()) == pytest.approx(1)
-    assert importances(POOR, Kind.RATINGS, trials[:5]) == {}
+    assert importances(POOR, trials[:5]) == {}

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mfcore.data.reading.choices import SEPARATORS, Choices
-from mfcore.data.reading.decoding import ENCODINGS
-from mfcore.data.reading.numbers import to_number
-from mfcore.data.reading.understanding import Understanding
 from mfcore.errors import UserError
+from mfcore.reading.choices import SEPARATORS, Choices
+from mfcore.reading.decoding import ENCODINGS
+from mfcore.reading.diagnostics import Diagnostics
+from mfcore.reading.numbers import to_number
 from mfcore.ui.text import plain
 
 _LAYOUTS = [("long", "A row per rating"), ("wide", "A grid")]
@@ -50,7 +50,7 @@ class _Form:
         return options[picked - 1][0] if picked else None
 
 
-def show(understood: Understanding, chosen: dict[str, Any], key: str) -> dict[str, Any] | None:
+def show(understood: Diagnostics, chosen: dict[str, Any], key: str) -> dict[str, Any] | None:
     """The new choices, once they are submitted."""
     _show_first_rows(understood)
     form = _Form(understood.settled, chosen, f"{key} {chosen}")
@@ -75,14 +75,14 @@ def show(understood: Understanding, chosen: dict[str, Any], key: str) -> dict[st
     return {name: value for name, value in asdict(choices).items() if value != defaults[name]}
 
 
-def _show_first_rows(understood: Understanding) -> None:
+def _show_first_rows(understood: Diagnostics) -> None:
     if understood.first_rows:
         rows = pd.DataFrame.from_dict(understood.first_rows, orient="index").fillna("")
         rows = rows.rename(columns=lambda at: f"Column {at + 1}").rename_axis("Line")
         st.dataframe(rows, row_height=28, alt="The first lines of the file, as written")
 
 
-def _columns(form: _Form, understood: Understanding) -> dict[str, Any]:
+def _columns(form: _Form, understood: Diagnostics) -> dict[str, Any]:
     columns: list[tuple[Any, str]] = [
         (at, f"{at + 1}: {name}" if name else f"Column {at + 1}")
         for at, name in enumerate(understood.columns)
@@ -100,7 +100,7 @@ def _columns(form: _Form, understood: Understanding) -> dict[str, Any]:
     return {field[0]: form.pick(*field) for field in fields if columns}
 
 
-def _table(form: _Form, understood: Understanding) -> dict[str, Any]:
+def _table(form: _Form, understood: Diagnostics) -> dict[str, Any]:
     members, sheets = ([(n, n) for n in each] for each in (understood.members, understood.sheets))
     separators = [(mark, name.capitalize()) for mark, name in SEPARATORS.items()]
     fields: list[tuple[str, str, list[Any], str]] = [

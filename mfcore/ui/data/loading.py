@@ -1,42 +1,33 @@
 """One visitor's load: starting it, following it, and what came of it."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import streamlit as st
 
-from mfcore.data.reading.understanding import Understanding
 from mfcore.errors import UserError
-from mfcore.jobs.context import Lane, task_name
-from mfcore.jobs.loading import Outcome, Request, discard_uploads, load, load_task
-from mfcore.store.jobs import State
-from mfcore.ui import address, selection, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import notify
 from mfcore.ui.data import choices
+from mfcore.ui.selection import select_dataset
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
-
-_SETBACK = "load setback"
+from mfcore.workspace import Outcome, Request
 
 
 def can_load() -> bool:
-    return can_edit() and not studio.store().database.read_only
-
-
-def followed() -> dict[str, str]:
-    """This visitor's load is in the address, where a refresh or the next server finds it."""
-    return address.kept("load", ("loading",))
+    return can_edit() and not workspace().is_read_only
 
 
 def start(request: Request) -> None:
-    """Load a small file on the spot, and any other in a worker. Reruns the page."""
-    st.session_state.pop(_SETBACK, None)
+    """Reruns the page."""
+    session().setback = None
     try:
-        if request.is_quick:
-            _finish(request, load(studio.store(), request))
+        if isinstance(started := workspace().load(request), Outcome):
+            _finish(request, started)
         else:
-            job_id = studio.supervisor().submit(load_task, Lane.SIDE, **asdict(request))
-            followed()["loading"] = str(job_id)
+            session().loading = started
     except UserError as error:
         refuse(request, str(error))
     st.rerun()
@@ -51,39 +42,35 @@ def show() -> None:
     """The progress of all loads, and whatever kept this visitor's last one from ending well."""
     if not can_load():
         return
-    jobs = studio.store().jobs
-    active = [job.id for job in jobs.active() if job.task == task_name(load_task)]
+    visit, active = session(), workspace().active_loads()
     for job_id in active:
         follow_job(job_id)
-    own = address.number(followed().get("loading"))
-    if own is not None and own not in active:
-        followed().clear()
-        if (job := jobs.find(own)) and job.task == task_name(load_task):
-            problem = "Loading was stopped." if job.state is State.STOPPED else job.message
-            if job.state is State.INTERRUPTED:
-                problem += " Load the file again."
-            _finish(Request(**job.arguments), Outcome(**job.result or {"problem": problem}))
+    if visit.loading and visit.loading not in active:
+        if ended := workspace().ended_load(visit.loading):
+            _finish(*ended)
+        visit.loading = None
         st.rerun()
-    if _SETBACK in st.session_state:
-        _show_setback(*st.session_state[_SETBACK])
+    if visit.setback:
+        _show_setback(*visit.setback)
 
 
 def dismiss() -> None:
-    if setback := st.session_state.pop(_SETBACK, None):
-        discard_uploads(studio.store(), setback[0])
+    if setback := session().setback:
+        session().setback = None
+        setback[0].discard_uploads(workspace().store)
 
 
 def _finish(request: Request, outcome: Outcome) -> None:
     if outcome.dataset_id is None:
-        st.session_state[_SETBACK] = (request, outcome)
+        session().setback = request, outcome
         return
-    selection.select_dataset(outcome.dataset_id)
-    if any(dataset.id == request.replaces for dataset in studio.store().datasets.all()):
+    select_dataset(outcome.dataset_id)
+    if any(dataset.id == request.replaces for dataset in workspace().datasets.all()):
         notify("This is a new data set. The earlier one is kept as it was.")
 
 
 def _show_setback(request: Request, outcome: Outcome) -> None:
-    understood = Understanding(**outcome.understood)
+    understood = outcome.understood
     with st.container(border=True):
         if outcome.answers:
             st.info(plain(outcome.problem), title=plain(f"A question about {request.name}"))
@@ -94,7 +81,7 @@ def _show_setback(request: Request, outcome: Outcome) -> None:
                 if st.button(plain(label)):
                     start(request.answered(outcome.keyword, answer))
             st.button("Cancel" if outcome.answers else "Close", type="tertiary", on_click=dismiss)
-        if understood.first_rows or understood.members or (outcome.understood and request.choices):
+        if understood.first_rows or understood.members or (understood.settled and request.choices):
             with st.expander("See the file, and change how it is read"):
                 changed = choices.show(understood, request.choices, str(request.sources["ratings"]))
             if changed is not None:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from mfcore.evaluation.wording import counted
-from mfcore.store.datasets import Dataset
-from mfcore.ui import studio
+from mfcore.text import counted
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.workspace import Dataset
 
 _NAMED_RUNS = 20
 
@@ -24,7 +24,7 @@ def _rename(dataset: Dataset) -> None:
     with st.form(f"rename {dataset.id}", border=False):
         name = st.text_input("Name", dataset.name, max_chars=100).strip()
         if st.form_submit_button("Save the name", type="primary"):
-            studio.store().datasets.rename(dataset.id, name or dataset.name)
+            workspace().datasets.rename(dataset.id, name or dataset.name)
             st.rerun()
 
 
@@ -37,7 +37,7 @@ class _Asked:
 
 @st.dialog("Delete this data set?")
 def _delete(dataset: Dataset, asked: _Asked) -> None:
-    store, question = studio.store(), st.container()
+    store, question = workspace(), st.container()
     with st.container(horizontal=True):
         if st.button("Delete it", type="primary"):
             if store.datasets.remove(dataset.id, asked.work):

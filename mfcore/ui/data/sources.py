@@ -5,19 +5,20 @@ from pathlib import Path
 
 import streamlit as st
 
-from mfcore.data import limits, movielens
-from mfcore.data.folder import data_folder, list_files
-from mfcore.data.reading.companions import sort_out
-from mfcore.data.reading.files import readable
-from mfcore.data.reading.together import describes
-from mfcore.evaluation.wording import counted
-from mfcore.jobs.loading import Request, Source, are_small_text
-from mfcore.store.datasets import Dataset
-from mfcore.ui import selection, studio
+from mfcore.reading import limits, movielens
+from mfcore.reading.api import describes
+from mfcore.reading.companions import sort_out
+from mfcore.reading.files import readable
+from mfcore.reading.folder import data_folder, list_files
+from mfcore.text import counted
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
 from mfcore.ui.data import loading, uploads
+from mfcore.ui.selection import select_dataset
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.ui.widgets import download_csv
+from mfcore.workspace import DEMO_ID, Dataset, Request, Source, are_small_text
 
 _TEMPLATE = """user,item,rating,time
 Ana,The Blue Door,5,2024-03-01
@@ -59,19 +60,11 @@ def _show_other_ways(current: Dataset) -> None:
     st.button(
         "Use the demo",
         icon=":material/movie:",
-        disabled=current.id == studio.DEMO_ID,
-        on_click=action(lambda: selection.select_dataset(studio.demo().id)),
+        disabled=current.id == DEMO_ID,
+        on_click=action(lambda: select_dataset(workspace().demo().id)),
         width="stretch",
     )
-    st.download_button(
-        "Get a template",
-        _TEMPLATE,
-        "ratings-template.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-        width="stretch",
-    )
+    download_csv(_TEMPLATE, "ratings-template.csv", "Get a template", width="stretch")
 
 
 def _load(sources: list[Source], current: Dataset) -> None:
@@ -85,8 +78,8 @@ def _load(sources: list[Source], current: Dataset) -> None:
     lists = _titles_and_users(sources)
     if not lists:
         loading.start(request)
-    elif "sources" in current.origin:
-        loading.start(Request.again(studio.store(), current).with_side_files(lists))
+    elif current.origin.sources:
+        loading.start(Request.again(workspace().store, current).with_side_files(lists))
     else:
         loading.refuse(request, "This is a list of titles or users. Load its ratings first.")
 
@@ -119,14 +112,14 @@ def _choose_movielens(current: Dataset) -> None:
     st.info(movielens.TERMS)
     if st.button("Accept the terms and download", type="primary"):
         loading.dismiss()
-        loading.start(Request.download(studio.store(), name))
+        loading.start(Request.download(workspace().store, name))
 
 
 @st.dialog("Data sets loaded earlier")
 def _choose_stored(current: Dataset) -> None:
-    for dataset in studio.store().datasets.all():
+    for dataset in workspace().datasets.all():
         loaded = time.strftime("%d %b %Y, %H:%M", time.localtime(dataset.created))
         label = plain(f"{dataset.name} · {counted(dataset.rating_count, 'rating')} · {loaded}")
         if st.button(label, key=dataset.id, disabled=dataset.id == current.id, width="stretch"):
-            selection.select_dataset(dataset.id)
+            select_dataset(dataset.id)
             st.rerun()

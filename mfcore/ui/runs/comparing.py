@@ -5,16 +5,15 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
-from mfcore.charts.comparison import overlaid_curves
-from mfcore.data.ratings import Kind
-from mfcore.evaluation.run_facts import settings_by_label
-from mfcore.store.runs import Run
-from mfcore.ui import studio
+from mfcore.present.charts.comparison import overlaid_curves
+from mfcore.present.settings import settings_by_label
 from mfcore.ui.access import can_edit
 from mfcore.ui.runs import deleting, judging
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
 from mfcore.ui.widgets import pick_user, show_chart, show_open_tab
+from mfcore.workspace import Run
 
 MOST_COMPARED = 8
 _MOST_LISTS = 4
@@ -48,24 +47,23 @@ def _show_views(runs: list[Run], names: Names) -> None:
 
 
 def _show_curves(runs: list[Run], names: Names) -> None:
-    store = studio.store()
-    if len({store.datasets.get(run.dataset_id).kind for run in runs}) > 1:
+    metrics = {workspace().datasets.get(run.dataset_id).metric for run in runs}
+    if len(metrics) > 1:
         st.info("Ratings and counts are scored in different ways, so they can't share a chart.")
         return
     with st.container(horizontal=True, gap="medium"):
         with_train = st.toggle("Train error too", help="Dotted. Solid lines are validation.")
         by_time = st.toggle("Against time", help="Seconds of training in place of epochs.")
-    histories = {run.id: store.runs.history(run.id) for run in runs}
-    figure = overlaid_curves(histories, names, with_train, by_time)
+    histories = {run.id: workspace().runs.history(run.id) for run in runs}
+    figure = overlaid_curves(histories, names, metrics.pop(), with_train, by_time)
     show_chart(figure, "The runs' learning curves, overlaid")
 
 
 def _show_settings(runs: list[Run], names: Names) -> None:
-    datasets = studio.store().datasets
+    datasets = workspace().datasets
     table = pd.DataFrame(
         [
-            {"Data": (dataset := datasets.get(run.dataset_id)).name}
-            | settings_by_label(run.config, run.split, dataset.kind)
+            {"Data": datasets.get(run.dataset_id).name} | settings_by_label(run.config, run.split)
             for run in runs
         ],
         index=[plain(name) for name in names.values()],
@@ -81,14 +79,14 @@ def _show_settings(runs: list[Run], names: Names) -> None:
 
 
 def _show_lists(runs: list[Run], names: Names) -> None:
-    runs = [run for run in runs if judging.is_settled(run)]
+    runs = [run for run in runs if run.is_settled]
     if len({run.dataset_id for run in runs}) != 1:
         st.info("Lists can be set side by side only for runs with a model, on the same data.")
         return
     if len(runs) > _MOST_LISTS:
         st.caption(f"There is room for the newest {_MOST_LISTS} of these runs.")
         runs = runs[-_MOST_LISTS:]
-    ratings = studio.ratings(runs[0].dataset_id)
+    ratings = workspace().ratings(runs[0].dataset_id)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         user = pick_user(ratings)
         summary = st.empty()
@@ -104,7 +102,7 @@ def _show_lists(runs: list[Run], names: Names) -> None:
     summary.markdown(plain(first.attrs["note"] or agreement))
     if first.empty:
         return
-    score = "{:.1f}" if ratings.kind is Kind.RATINGS else "{:.0%}"
+    score = ratings.feedback.words.format
     columns = {
         plain(names[run_id]): {
             place: ("{} :gray[{}]" if pick.item in everywhere else "**{}** :gray[{}]").format(
@@ -115,4 +113,4 @@ def _show_lists(runs: list[Run], names: Names) -> None:
         for run_id, picks in lists.items()
     }
     st.table(pd.DataFrame(columns).fillna(""), border="horizontal", alt="Each run's top picks")
-    st.caption(f"In grey: the {'predicted rating' if ratings.kind is Kind.RATINGS else 'match'}.")
+    st.caption(f"In grey: the {ratings.feedback.words.prediction}.")

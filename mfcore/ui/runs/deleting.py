@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mfcore.evaluation.wording import counted
-from mfcore.store.runs import Run
-from mfcore.ui import studio
+from mfcore.text import counted
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.workspace import Run
 
 _NAMED = 12
 
@@ -24,7 +24,7 @@ def _confirm(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         if st.button("Yes, delete", type="primary"):
             for run in runs:
-                studio.store().runs.remove(run.id)
+                workspace().runs.remove(run.id)
             st.rerun()
         if st.button("Cancel"):
             st.rerun()

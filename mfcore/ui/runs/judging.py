@@ -2,38 +2,27 @@
 
 import streamlit as st
 
-from mfcore.charts.comparison import gaps_to_leader
-from mfcore.data.ratings import Kind
-from mfcore.errors import UserError
-from mfcore.evaluation.comparison import Standing, Tally, conclusion, standings
-from mfcore.evaluation.run_facts import holds_nothing_out
-from mfcore.jobs.comparing import compare_runs
-from mfcore.jobs.context import Lane
-from mfcore.store.jobs import State
-from mfcore.store.runs import Run
-from mfcore.ui import studio
-from mfcore.ui.runs.listing import are_comparable
+from mfcore.evaluation.comparison import FEWEST_USERS, standings
+from mfcore.present.charts.comparison import gaps_to_leader
+from mfcore.present.verdict import conclusion
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
-from mfcore.ui.waiting import follow_job
+from mfcore.ui.waiting import is_ready
 from mfcore.ui.widgets import show_chart
-
-# Up to this many ratings, scoring on the spot is quicker than waiting for a worker.
-_ON_THE_SPOT = {Kind.RATINGS: 5_000_000, Kind.COUNTS: 150_000}
-
-
-def is_settled(run: Run) -> bool:
-    return run.has_model and not run.state.active
+from mfcore.workspace import Need, Run
 
 
 def show(runs: list[Run], names: dict[int, str]) -> None:
-    scored = [run for run in runs if is_settled(run) and not holds_nothing_out(run.split)]
+    scored = [run for run in runs if run.is_settled and not run.split.holds_nothing_out]
     left_out = [f"{names[run.id]} {_why_left_out(run)}." for run in runs if run not in scored]
-    if refusal := _refusal(scored):
-        st.warning(plain(" ".join([refusal, *left_out])), icon=":material/block:")
+    held_out = {
+        part: {workspace().held_out(run, part) for run in scored} for part in ("validation", "test")
+    }
+    parts = [part for part, each in held_out.items() if len(each) == 1 and all(each)]
+    if len(scored) < 2 or not parts:
+        st.warning(plain(" ".join([_refusal(scored), *left_out])), icon=":material/block:")
         return
-    dataset, split = studio.store().datasets.get(scored[0].dataset_id), scored[0].split
-    held_out = {"validation": split.validation, "test": split.test or split.by == "file"}
-    parts = [part for part, share in held_out.items() if share]
+    metric = workspace().datasets.get(scored[0].dataset_id).metric
     words, chart = st.columns([2, 3], gap="large")
     answer = words.container()
     part = words.segmented_control(
@@ -46,12 +35,14 @@ def show(runs: list[Run], names: dict[int, str]) -> None:
         "choice, on ratings that had no say in it.",
     )
     with answer:
-        try:
-            ranked = _standings(scored, str(part))
-        except UserError as error:
-            st.warning(plain(error))
+        if not all(is_ready(run, Need(str(part)), "the comparison") for run in scored):
             return
+        ranked = standings({run.id: workspace().tally(run, str(part)) for run in scored}, metric)
         if ranked is None:
+            st.warning(
+                f"Fewer than {FEWEST_USERS} users have held-out ratings, which is too few to tell "
+                "a real difference from noise. Load more ratings, or hold out a larger share."
+            )
             return
         st.markdown(
             f"**{plain(conclusion(ranked, names))}** {plain(' '.join(left_out))}",
@@ -61,8 +52,9 @@ def show(runs: list[Run], names: dict[int, str]) -> None:
             "slightly different model.",
         )
     with chart:
-        measure = "nDCG@10" if dataset.kind is Kind.COUNTS else "RMSE"
-        show_chart(gaps_to_leader(ranked, names, measure), "How far each run is behind the best")
+        show_chart(
+            gaps_to_leader(ranked, names, metric.label), "How far each run is behind the best"
+        )
 
 
 def _why_left_out(run: Run) -> str:
@@ -74,40 +66,8 @@ def _why_left_out(run: Run) -> str:
 def _refusal(scored: list[Run]) -> str:
     if len(scored) < 2:
         return "These runs can't be ranked."
-    if are_comparable(scored):
-        return ""
     what = "splits" if len({run.dataset_id for run in scored}) == 1 else "data"
     return (
         f"These runs can't be ranked, because they were made on different {what}: one may simply "
         "have been asked easier questions. Train them on the same data and split."
     )
-
-
-def _standings(runs: list[Run], part: str) -> list[Standing] | None:
-    """None while a worker is at it."""
-    store = studio.store()
-    dataset = store.datasets.get(runs[0].dataset_id)
-    if dataset.rating_count <= _ON_THE_SPOT[dataset.kind] or store.database.read_only:
-        tallies = {run.id: _tally(studio.run_key(run), part, run) for run in runs}
-        return standings(tallies, dataset.kind)
-    checkpoints = [(run.id, run.checkpoint) for run in runs]
-    key = f"comparison {checkpoints} {part}"
-    if key not in st.session_state:
-        st.session_state[key] = studio.supervisor().submit(
-            compare_runs, Lane.SIDE, checkpoints=checkpoints, part=part
-        )
-    job = store.jobs.get(st.session_state[key])
-    if job.state is State.FINISHED:
-        return [Standing(**standing) for standing in job.result]
-    if job.state.active:
-        follow_job(job.id)
-    else:
-        st.warning(plain(job.message or "The comparison was stopped."))
-        st.button("Compare again", on_click=st.session_state.pop, args=(key,))
-    return None
-
-
-@st.cache_resource(max_entries=32, show_spinner="Scoring the runs")
-def _tally(key: str, part: str, _run: Run) -> Tally:
-    held_out = getattr(studio.parts(_run.dataset_id, _run.split), part)
-    return Tally.of(studio.model(_run), held_out)

@@ -4,33 +4,29 @@ from pathlib import Path
 
 import streamlit as st
 
-from mfcore.evaluation.run_facts import holds_nothing_out
-from mfcore.export.snippet import needed_files, snippet
-from mfcore.export.tables import SHEET_ROWS
-from mfcore.jobs.context import Lane
-from mfcore.jobs.exporting import export_bundle, export_pairs, export_picks, export_report
-from mfcore.jobs.loading import Source
-from mfcore.recommend.recommender import order_names
-from mfcore.store.datasets import Dataset
-from mfcore.store.runs import Run
-from mfcore.ui import studio
+from mfcore.present.export.snippet import needed_files, snippet
+from mfcore.present.export.tables import SHEET_ROWS
+from mfcore.ui.actions import action
 from mfcore.ui.data import uploads
-from mfcore.ui.picks import ORDER_OF_PICKS
-from mfcore.ui.take_away.making import Export, offer
+from mfcore.ui.picks import ORDER_OF_PICKS, order_names
+from mfcore.ui.selection import current_dataset
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
+from mfcore.ui.take_away.downloads import offer
 from mfcore.ui.text import plain
+from mfcore.workspace import Dataset, Export, Run, Source
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel"}
 _LENGTHS = (5, 10, 20, 50, 100)  # each divides SHEET_ROWS
-_UPLOAD = "uploaded pairs"
 
 
 def show(run: Run) -> None:
-    dataset = studio.store().datasets.get(run.dataset_id)
+    dataset = workspace().datasets.get(run.dataset_id)
     with st.grid(2, min_column_width=340):
         with st.card("Report", icon=":material/description:"):
-            _show_report(run)
+            _show_report(dataset, run)
         with st.card("Model bundle", icon=":material/package_2:"):
-            _show_bundle(run)
+            _show_bundle(dataset, run)
         with st.card("Top picks for all users", icon=":material/format_list_numbered:"):
             _show_picks(dataset, run)
         with st.card("Predictions for your own list", icon=":material/table:"):
@@ -39,29 +35,26 @@ def show(run: Run) -> None:
         _show_snippet(dataset, run)
 
 
-def _show_report(run: Run) -> None:
+def _show_report(dataset: Dataset, run: Run) -> None:
     st.write(
         "For stakeholders: the data, the verdict, the curves, example lists and the map, in one "
         "file that opens offline and prints well."
     )
-    if holds_nothing_out(run.split):
+    if run.split.holds_nothing_out:
         st.caption("A final model has no test score. For one, report the run that it came from.")
-    st.space("stretch")
-    offer(Export(run, "report", "html", export_report), is_primary=True)
+    offer(Export(dataset, run, "report", "html"), is_primary=True)
 
 
-def _show_bundle(run: Run) -> None:
+def _show_bundle(dataset: Dataset, run: Run) -> None:
     st.write(
         "For engineers: the Keras file, the id tables, the factors, and a short script that "
         "predicts without MF Studio."
     )
-    st.space("stretch")
-    # That lane's worker has TensorFlow loaded already.
-    offer(Export(run, "bundle", "zip", export_bundle, lane=Lane.TRAINING))
+    offer(Export(dataset, run, "bundle", "zip"))
 
 
 def _show_picks(dataset: Dataset, run: Run) -> None:
-    orders = order_names(dataset.kind)
+    orders = order_names(dataset.feedback)
     with st.container(horizontal=True):
         n = st.selectbox("Per user", _LENGTHS, index=1, width=90)
         order = st.selectbox(
@@ -80,40 +73,36 @@ def _show_picks(dataset: Dataset, run: Run) -> None:
             else " Excel can't open a CSV file this long: for Excel, choose that format."
         )
     st.caption(text)
-    st.space("stretch")
-    offer(Export(run, "top picks", suffix, export_picks, {"n": n, "order": order}))
+    offer(Export(dataset, run, "top picks", suffix, {"n": n, "order": order}))
 
 
 def _show_pairs(run: Run) -> None:
-    if studio.store().database.read_only:
+    chosen = session().chosen
+    if workspace().is_read_only:
         st.write("A list can't be uploaded while the store is read-only.")
-    elif _UPLOAD in st.session_state:
-        _show_predictions(run, st.session_state[_UPLOAD])
+    elif chosen.pairs:
+        _show_predictions(run, chosen.pairs)
     else:
         st.write("Upload a file in which each row has a user's id and an item's id or title.")
         for source in uploads.take("Pairs", "pairs-upload", label_visibility="collapsed"):
-            st.session_state[_UPLOAD] = source
+            chosen.pairs = source
             st.rerun()
 
 
 def _show_predictions(run: Run, upload: Source) -> None:
+    def drop() -> None:
+        session().chosen.pairs = None
+        Path(upload.path).unlink(missing_ok=True)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suffix = _pick_format("pairs format")
         st.space("stretch")
-        st.button("Use another list", icon=":material/upload:", on_click=_drop_upload)
+        st.button("Use another list", icon=":material/upload:", on_click=action(drop))
     st.markdown(f":material/draft: {plain(upload.name)}")
-    export = Export(
-        run, "predictions", suffix, export_pairs, {"upload": [upload.name, upload.path]}
-    )
-    if export.job() is None:
-        export.start()
-    st.space("stretch")
+    export = Export(current_dataset(), run, "predictions", suffix, {"upload": upload})
+    if workspace().export_job(export) is None:
+        workspace().start_export(export)
     offer(export)
-
-
-def _drop_upload() -> None:
-    if upload := st.session_state.pop(_UPLOAD, None):
-        Path(upload.path).unlink(missing_ok=True)
 
 
 def _pick_format(key: str) -> str:
@@ -127,7 +116,7 @@ def _show_snippet(dataset: Dataset, run: Run) -> None:
     text = "With MF Studio installed, these lines train this very model again."
     if files := needed_files(dataset):
         text += f" Run them in the folder that holds {', '.join(files)}."
-    if dataset.origin.get("keywords", {}).get("beside"):
+    if dataset.origin.keywords.get("beside"):
         text += " The titles, users or test files that came with it must be there too."
     st.caption(plain(text))
     st.code(snippet(dataset, run), language=None, wrap_lines=True)

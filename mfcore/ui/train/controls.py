@@ -6,39 +6,39 @@ from typing import Any
 
 import streamlit as st
 
-from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split, available_splits
 from mfcore.errors import UserError
-from mfcore.jobs.training import start_run
 from mfcore.model.config import CHOICES, NUMBERS, RECIPE_METHODS, Choice, Config
 from mfcore.model.presets import PRESETS
-from mfcore.store.datasets import Dataset
-from mfcore.ui import selection, settings, studio
+from mfcore.model.registry import LABELS, METHODS, suited_to
 from mfcore.ui.access import can_edit
-from mfcore.ui.controlled import controlled
+from mfcore.ui.actions import action, controlled, notify
+from mfcore.ui.selection import move_sliders, select_run, sliders
+from mfcore.ui.session import session, widget_value
+from mfcore.ui.settings import CONTROLS, by_control
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
+from mfcore.workspace import Dataset
 
 _LONGER_LABELS = {"k": "K (hidden tastes)"}
 _ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases")
 
 
 def show(dataset: Dataset) -> tuple[Config, Split]:
-    ratings = studio.ratings(dataset.id)
-    config, split = settings.current(ratings)
-    values = settings.by_control(config, split)
+    config, split = sliders()
+    values = by_control(config, split)
     _show_main(values)
     _show_actions(dataset, config)
     advanced = st.expander("Advanced", key="advanced", on_change="rerun")
     if advanced.open:
         with advanced:
-            _show_advanced(values, available_splits(ratings))
+            _show_advanced(values, available_splits(workspace().ratings(dataset.id)))
     return config, split
 
 
 def train(dataset: Dataset) -> None:
-    config, split = settings.current(studio.ratings(dataset.id))
     try:
-        selection.select_run(start_run(studio.supervisor(), dataset.id, config, split))
+        select_run(workspace().start_run(dataset.id, *sliders()))
     except UserError as error:
         st.error(plain(error))
         return
@@ -47,14 +47,16 @@ def train(dataset: Dataset) -> None:
 
 def pick_method(method: str) -> None:
     """The Tune page shares this choice."""
-    methods = CHOICES["method"].options
+    methods = suited_to(METHODS[method].feedback)
+    binding = _binding("method", method)
+    binding["help"] = " ".join(f"{each.label}: {each.summary}" for each in methods)
     st.segmented_control(
-        options=methods,
+        options=[each.name for each in methods],
         default=method,
         required=True,
-        format_func=methods.__getitem__,
+        format_func=LABELS.__getitem__,
         width="stretch",
-        **_binding("method", method),
+        **binding,
     )
 
 
@@ -75,6 +77,8 @@ def _show_main(values: dict[str, Any]) -> None:
 
 
 def _show_actions(dataset: Dataset, config: Config) -> None:
+    methods = [None, *(each.name for each in suited_to(dataset.feedback))]
+    presets = [name for name, preset in PRESETS.items() if preset.config.method in methods]
     with st.container(horizontal=True):
         clicked = st.button(
             "Train",
@@ -83,9 +87,8 @@ def _show_actions(dataset: Dataset, config: Config) -> None:
             width="stretch",
             disabled=not can_edit(),
         )
-        st.menu_button(
-            "Presets", list(PRESETS), key="preset", on_click=_apply_preset, args=(dataset,)
-        )
+        apply = action(lambda: move_sliders(PRESETS[widget_value("preset")].config))
+        st.menu_button("Presets", presets, key="preset", on_click=apply)
     if not can_edit():
         st.caption("This link is for viewing, so it can't train.")
     elif clicked:
@@ -93,8 +96,6 @@ def _show_actions(dataset: Dataset, config: Config) -> None:
     for preset in PRESETS.values():
         if preset.config.recipe == config.recipe != "standard":
             st.caption(preset.summary)
-    if dataset.kind is Kind.COUNTS:
-        st.caption("These are counts, not ratings: every method learns what people pick.")
 
 
 def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
@@ -116,7 +117,7 @@ def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
 
 
 def _control(name: str, values: dict[str, Any], allowed: list[str] | None = None) -> None:
-    setting, value = settings.CONTROLS[name], values[name]
+    setting, value = CONTROLS[name], values[name]
     binding = _binding(name, value)
     if isinstance(setting, Choice):
         options, label = allowed or list(setting.options), setting.options.__getitem__
@@ -137,13 +138,14 @@ def _step_label(name: str) -> Callable[[float], str]:
 
 
 def _binding(name: str, value: Any) -> dict[str, Any]:
-    setting = settings.CONTROLS[name]
+    setting = CONTROLS[name]
     return {
         "label": _LONGER_LABELS.get(name, setting.label),
         "help": setting.help,
-        **controlled(f"setting {name}", value, partial(settings.change, name)),
+        **controlled(f"setting {name}", value, partial(_change, name), session().data),
     }
 
 
-def _apply_preset(dataset: Dataset) -> None:
-    settings.apply(studio.ratings(dataset.id), PRESETS[st.session_state["preset"]].config)
+def _change(name: str, value: Any) -> None:
+    if dropped := session().chosen.settings.change(name, value):
+        notify(f"Each method has its own advanced settings. Set back: {', '.join(dropped)}.")

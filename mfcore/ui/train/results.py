@@ -2,48 +2,45 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from mfcore.charts.curves import CURVES_HEIGHT, Ghost, learning_curves
-from mfcore.data.ratings import Kind
 from mfcore.data.splits import Split
-from mfcore.evaluation.run_facts import split_words
 from mfcore.evaluation.scores import Scores
-from mfcore.evaluation.verdict import Fit, Verdict, verdict_of
-from mfcore.evaluation.wording import counted, run_settings
-from mfcore.fitting.judges import Epoch
-from mfcore.jobs.training import continue_run, why_not_continued
+from mfcore.fitting.scoring import Epoch
 from mfcore.model.config import Config
+from mfcore.model.registry import METHODS
 from mfcore.model.summary import network_summary
-from mfcore.store.datasets import Dataset
-from mfcore.store.jobs import Job, State
-from mfcore.store.runs import Run
-from mfcore.ui import selection, settings, studio
+from mfcore.present.charts.curves import CURVES_HEIGHT, Ghost, learning_curves
+from mfcore.present.settings import run_settings, split_words
+from mfcore.present.verdict import Fit, verdict_of
+from mfcore.text import counted
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
+from mfcore.ui.selection import current_run, move_sliders, select_run, sliders
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
-from mfcore.ui.train import controls, preview
+from mfcore.ui.train import controls
 from mfcore.ui.waiting import follow_job
 from mfcore.ui.widgets import show_chart
+from mfcore.workspace import Dataset, Job, Run, State
 
 _FIT_STYLES = {Fit.GOOD: "green", Fit.UNCHECKED: "gray", Fit.DIVERGED: "red"}
 
 
 def show(dataset: Dataset, config: Config, split: Split) -> None:
-    run = selection.current_run()
-    if preview.is_offered(dataset, config) and preview.is_wanted(run):
-        if preview.is_quick(dataset, config):
-            _show_preview(dataset, config, split)
-        else:
-            _show_too_slow(dataset, config, split)
+    run = current_run()
+    is_wanted = run is None or (session().chosen.settings.previewed and not run.state.active)
+    if METHODS[config.method].is_instant and is_wanted and can_edit():
+        is_quick = workspace().is_quick(config, dataset.id)
+        (_show_preview if is_quick else _show_too_slow)(dataset, config, split)
     elif run is None:
-        _show_invitation(config)
+        _show_invitation(dataset, config)
     else:
-        _show_whose(dataset, run, config, split)
+        _show_whose(run, config, split)
         if run.state.active and run.job_id is not None:
-            follow_job(run.job_id, partial(_show_live, run, _previous(run)))
+            follow_job(run.job_id, partial(_show_live, dataset, run, _previous(run)))
         else:
             _show_ended(dataset, run)
         config = run.config
@@ -51,28 +48,29 @@ def show(dataset: Dataset, config: Config, split: Split) -> None:
 
 
 def _show_too_slow(dataset: Dataset, config: Config, split: Split) -> None:
-    st.caption(_caption("No preview", dataset, config, split))
+    st.caption(_caption("No preview", config, split))
     st.header("Press Train to try these settings", anchor=False)
     st.write(
         "With this many ratings, tastes and epochs, a fit takes too long to follow the sliders."
         + " Previews come back with a lower K or fewer epochs."
-        * preview.is_quick(dataset, Config(method="sgd", k=1, epochs=1))
+        * workspace().is_quick(replace(config, k=1, epochs=1), dataset.id)
     )
 
 
-def _show_invitation(config: Config) -> None:
+def _show_invitation(dataset: Dataset, config: Config) -> None:
     st.header("Press Train to see the model learn", anchor=False)
     st.write(
-        "It studies most of the ratings, and after each pass is checked on ratings that it has "
-        "never seen. Both errors are drawn here as they arrive."
+        f"It studies most of the {dataset.feedback.words.noun}s, and after each pass is checked on "
+        "those that it has never seen. Its scores are drawn here as they arrive."
     )
     st.page_link(
         "pages/how_it_works.py", label="New to this? See how it works", icon=":material/school:"
     )
-    if "has waited" not in st.session_state:
+    if session().ticks_waited < 2:
         _wait_a_moment()
         return
-    empty = learning_curves([], config.epochs, {}).update_yaxes(range=[0, 1], showticklabels=False)
+    empty = learning_curves([], dataset.metric, config.epochs, {})
+    empty.update_yaxes(range=[0, 1], showticklabels=False)
     show_chart(empty, "An empty chart, where the learning curves will be drawn")
 
 
@@ -80,22 +78,22 @@ def _show_invitation(config: Config) -> None:
 def _wait_a_moment() -> None:
     """Loading Plotly holds up the whole browser tab, so the controls are drawn before it."""
     st.space(CURVES_HEIGHT)
-    if st.session_state.pop("is waiting", False):
-        st.session_state["has waited"] = True
+    session().ticks_waited += 1
+    if session().ticks_waited == 2:
         st.rerun()
-    st.session_state["is waiting"] = True
 
 
-def _show_live(run: Run, ghost: Ghost | None, job: Job) -> None:
-    reported = [Epoch(**epoch) for epoch in job.progress.get("history", [])]
-    history = reported or studio.store().runs.history(run.id)
-    _show_curves(history, run.config, job.progress.get("guides", {}), ghost)
+def _show_live(dataset: Dataset, run: Run, ghost: Ghost | None, job: Job) -> None:
+    history = job.progress.history or workspace().runs.history(run.id)
+    _show_curves(dataset, history, run.config, job.progress.guides, ghost)
 
 
 def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
-    result, ghost = preview.latest(dataset, config, split)
+    result, chosen = workspace().preview(dataset.id, config, split), session().chosen
+    chosen.previews = [*(each for each in chosen.previews if each is not result), result][-2:]
+    ghost = Ghost("Previous settings", chosen.previews[0].history) if chosen.previews[1:] else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(_caption("Preview", dataset, config, split), width="content")
+        st.caption(_caption("Preview", config, split), width="content")
         keep = result.scores and st.button(
             "Keep this run",
             type="tertiary",
@@ -108,12 +106,12 @@ def _show_preview(dataset: Dataset, config: Config, split: Split) -> None:
     _show_outcome(dataset, config, result.history, result.scores, ghost)
 
 
-def _show_whose(dataset: Dataset, run: Run, config: Config, split: Split) -> None:
+def _show_whose(run: Run, config: Config, split: Split) -> None:
     """Which settings the curves belong to, and whether those are the sliders'."""
     timing = f" · {run.last_epoch.seconds:.1f} s" if run.last_epoch and not run.state.active else ""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption(_caption(run.label, dataset, run.config, run.split) + timing, width="content")
-        if (config, split) != (run.config, run.split):
+        st.caption(_caption(run.label, run.config, run.split) + timing, width="content")
+        if (config, split) != _settings_of(run):
             st.badge(
                 "Not the sliders' settings",
                 color="orange",
@@ -123,7 +121,7 @@ def _show_whose(dataset: Dataset, run: Run, config: Config, split: Split) -> Non
 
 
 def _show_ended(dataset: Dataset, run: Run) -> None:
-    history = studio.store().runs.history(run.id)
+    history = workspace().runs.history(run.id)
     if run.state is not State.FINISHED and not run.diverged:
         _show_early_end(run)
     if run.diverged or run.scores:
@@ -132,14 +130,22 @@ def _show_ended(dataset: Dataset, run: Run) -> None:
         _show_next_steps(run)
 
 
-def _caption(name: str, dataset: Dataset, config: Config, split: Split) -> str:
+def _caption(name: str, config: Config, split: Split) -> str:
     unusual = "" if replace(split, by="random") == Split() else f" · Held out: {split_words(split)}"
-    return plain(f"{name} · {run_settings(config, dataset.kind)}{unusual}")
+    return plain(f"{name} · {run_settings(config)}{unusual}")
+
+
+def _settings_of(run: Run) -> tuple[Config, Split]:
+    """A final model stands for its source's split, or later runs would hold nothing out."""
+    if not run.split.holds_nothing_out or run.split == sliders()[1]:
+        return run.config, run.split
+    source = workspace().runs.find(run.source_id) if run.source_id else None
+    return run.config, source.split if source else sliders()[1]
 
 
 def _adopt(run: Run) -> None:
-    settings.apply(studio.ratings(run.dataset_id), run.config, run.split)
-    selection.select_run(run.id)  # nothing new to preview
+    move_sliders(*_settings_of(run))
+    select_run(run.id)  # nothing new to preview
 
 
 def _show_early_end(run: Run) -> None:
@@ -159,26 +165,28 @@ def _show_outcome(
     scores: Scores | None,
     ghost: Ghost | None,
 ) -> None:
-    _show_verdict(verdict_of(config, history, scores, dataset.scale))
-    _show_curves(history, config, vars(scores) if scores else {}, ghost)
-    if scores and scores.rmse is not None:
+    verdict = verdict_of(config, history, scores, dataset.scale)
+    st.markdown(f"**{plain(verdict.headline)}**")
+    st.markdown(f":{_FIT_STYLES.get(verdict.fit, 'orange')}-badge[{verdict.fit}] {verdict.advice}")
+    _show_curves(dataset, history, config, scores.guides if scores else {}, ghost)
+    if scores and "rmse" in scores.model:
+        average, biases = (scores.baselines[name]["rmse"] for name in ("average", "biases"))
         st.caption(
             f"The chart's RMSE counts big misses extra. On {scores.count:,} {scores.part} ratings "
-            f"it is **{scores.rmse:.3f}**, against {scores.average_rmse:.3f} for the average and "
-            f"{scores.biases_rmse:.3f} for biases: who is generous and what pleases everyone."
+            f"it is **{scores.model['rmse']:.3f}**, against {average:.3f} for the average and "
+            f"{biases:.3f} for biases: who is generous and what pleases everyone."
         )
 
 
-def _show_verdict(verdict: Verdict) -> None:
-    st.markdown(f"**{plain(verdict.headline)}**")
-    st.markdown(f":{_FIT_STYLES.get(verdict.fit, 'orange')}-badge[{verdict.fit}] {verdict.advice}")
-
-
 def _show_curves(
-    history: list[Epoch], config: Config, guides: dict[str, Any], ghost: Ghost | None
+    dataset: Dataset,
+    history: list[Epoch],
+    config: Config,
+    guides: dict[str, float],
+    ghost: Ghost | None,
 ) -> None:
     show_chart(
-        learning_curves(history, config.epochs, guides, ghost),
+        learning_curves(history, dataset.metric, config.epochs, guides, ghost),
         f"Learning curves, up to {history[-1]}" if history else "Learning curves, still empty",
         key="curves",
     )
@@ -186,10 +194,10 @@ def _show_curves(
 
 def _show_next_steps(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if can_edit() and (refusal := why_not_continued(run)):
-            st.caption(refusal)
+        if can_edit() and run.why_not_continued:
+            st.caption(run.why_not_continued)
         elif can_edit():
-            left = run.config.epochs - (run.last_epoch.number if run.last_epoch else 0)
+            left = run.config.epochs - run.epochs_done
             more = left or min(run.config.epochs, Config(method=run.config.method).epochs)
             st.button(
                 f"Continue for {counted(more, 'more epoch')}",
@@ -202,26 +210,25 @@ def _show_next_steps(run: Run) -> None:
 
 
 def _continue(run: Run, more: int) -> None:
-    continue_run(studio.supervisor(), run.id, more)
+    workspace().continue_run(run.id, more)
     # Or the longer run would seem to have other settings than the sliders that made it.
-    if settings.current(studio.ratings(run.dataset_id)) == (run.config, run.split):
-        _adopt(studio.store().runs.get(run.id))
+    if sliders() == (run.config, run.split):
+        _adopt(workspace().runs.get(run.id))
 
 
 def _show_summary(dataset: Dataset, config: Config) -> None:
-    ratings = studio.ratings(dataset.id)
+    ratings = workspace().ratings(dataset.id)
     layers = network_summary(config, len(ratings.users), len(ratings.items))
     total = layers["Parameters"].sum()
     summary = st.expander(f"Model summary: {total:,} parameters", key="summary", on_change="rerun")
     if summary.open:
         layers["Parameters"] = layers["Parameters"].map("{:,}".format)
         summary.table(layers, hide_index=True, alt="The network's layers and parameter counts")
-        if dataset.kind is Kind.RATINGS:
-            summary.caption("Every method fills this same Keras network.")
+        summary.caption("Every method fills this same Keras network.")
 
 
 def _previous(run: Run) -> Ghost | None:
-    runs = studio.store().runs
+    runs = workspace().runs
     earlier = (other for other in runs.all(run.dataset_id) if other.id < run.id and other.has_model)
     previous = next(earlier, None)
     return Ghost(previous.label, runs.history(previous.id)) if previous else None

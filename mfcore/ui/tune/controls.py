@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from mfcore.jobs.tuning import start_search
 from mfcore.model.config import NUMBERS
-from mfcore.store.datasets import Dataset
-from mfcore.store.searches import Plan
+from mfcore.present.tuning import held_settings, setting_name
+from mfcore.tuning.plans import Plan
 from mfcore.tuning.space import map_grid, sweep_grid, tunable
-from mfcore.tuning.wording import held_settings, setting_name
-from mfcore.ui import settings, studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
+from mfcore.ui.selection import sliders
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.train.controls import pick_method
-from mfcore.ui.tune import history
+from mfcore.workspace import Dataset
 
 BUDGETS = {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min", 3600: "1 h"}
 _FOLDS = {1: "Off", 3: "3 folds", 5: "5 folds", 10: "10 folds"}
@@ -23,7 +23,7 @@ _FOLDS = {1: "Off", 3: "3 folds", 5: "5 folds", 10: "10 folds"}
 
 def for_search(dataset: Dataset) -> int:
     """Returns the time budget, in seconds."""
-    plan = _plan(dataset)
+    plan = _plan()
     seconds = st.select_slider(
         "Time budget",
         BUDGETS,
@@ -33,30 +33,30 @@ def for_search(dataset: Dataset) -> int:
         persist_state="session",
         help="How long to search. You can stop sooner, or go on afterwards.",
     )
-    *others, last = map(setting_name, tunable(plan.config, dataset.kind))
+    *others, last = map(setting_name, tunable(plan.config))
     note = f"Tries many values of {', '.join(others)} and {last}, and drops hopeless ones early."
     _start_button("Find good settings", dataset, plan, note, seconds)
     return seconds
 
 
 def for_sweep(dataset: Dataset) -> None:
-    plan = _plan(dataset)
-    names = list(tunable(plan.config, dataset.kind))
+    plan = _plan()
+    names = list(tunable(plan.config))
     name = st.selectbox("Slider", names, format_func=lambda name: NUMBERS[name].label, key="swept")
-    grid = sweep_grid(plan.config, dataset.kind, name)
-    note = f"{NUMBERS[name].help} {_held(dataset, plan, grid)}"
+    grid = sweep_grid(plan.config, name)
+    note = f"{NUMBERS[name].help} {_held(plan, grid)}"
     _start_button("Try its whole range", dataset, replace(plan, grid=grid), note)
 
 
 def for_map(dataset: Dataset) -> None:
-    plan = _plan(dataset)
-    grid = map_grid(plan.config, dataset.kind)
-    note = _held(dataset, plan, grid) or "This method has no regularization, so epochs stand in."
+    plan = _plan()
+    grid = map_grid(plan.config)
+    note = _held(plan, grid) or "This method has no regularization, so epochs stand in."
     _start_button("Draw the map", dataset, replace(plan, grid=grid), f"One model a cell. {note}")
 
 
-def _plan(dataset: Dataset) -> Plan:
-    config, split = settings.for_tuning(studio.ratings(dataset.id))
+def _plan() -> Plan:
+    config, split = sliders(for_tuning=True)
     pick_method(config.method)
     folds = st.selectbox(
         "Cross-validation",
@@ -70,8 +70,8 @@ def _plan(dataset: Dataset) -> Plan:
     return Plan(config, split, folds)
 
 
-def _held(dataset: Dataset, plan: Plan, grid: dict[str, Any]) -> str:
-    held = held_settings(replace(plan, grid=grid), dataset.kind)
+def _held(plan: Plan, grid: dict[str, Any]) -> str:
+    held = held_settings(replace(plan, grid=grid))
     return held and f"The rest will stay at {held}."
 
 
@@ -89,5 +89,6 @@ def _start_button(label: str, dataset: Dataset, plan: Plan, note: str, seconds: 
 
 def _start(dataset: Dataset, plan: Plan, seconds: int) -> None:
     if can_edit():
-        search_id = start_search(studio.supervisor(), dataset.id, plan, seconds)
-        history.choose(dataset, len(plan.grid), search_id)
+        session().chosen.searches[len(plan.grid)] = workspace().start_search(
+            dataset.id, plan, seconds
+        )

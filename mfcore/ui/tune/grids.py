@@ -5,14 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from mfcore.charts.tuning import heat_map, placed, sweep_curves
-from mfcore.store.datasets import Dataset
-from mfcore.store.searches import Ending, Search, Trial
-from mfcore.tuning import wording
+from mfcore.present import tuning as wording
+from mfcore.present.charts.tuning import heat_map, placed, sweep_curves
+from mfcore.tuning.plans import Ending, Trial
 from mfcore.tuning.trials import best_trial
-from mfcore.ui.clicks import on_click
-from mfcore.ui.tune import adopting, controls, history
+from mfcore.ui.actions import action, on_click
+from mfcore.ui.selection import move_sliders, sliders
+from mfcore.ui.session import session
+from mfcore.ui.tune import controls, history
 from mfcore.ui.widgets import show_chart
+from mfcore.workspace import Dataset, Search
 
 
 def show_sweep(dataset: Dataset) -> None:
@@ -42,19 +44,19 @@ def _show(
         if search is None:
             st.header(heading, anchor=False)
             st.write(invitation)
-        elif trials := history.follow(search, partial(_show_chart, dataset, search)):
+        elif trials := history.follow(search, partial(_show_chart, search)):
             _show_choice(search, trials)
-            st.caption(wording.region_meanings(search.plan, trials))
-            held = wording.held_settings(search.plan, dataset.kind)
+            st.caption(wording.fit_meanings(trials))
+            held = wording.held_settings(search.plan)
             st.caption(history.describe(search) + (held and f" The rest stayed at {held}."))
 
 
-def _show_chart(dataset: Dataset, search: Search, trials: list[Trial]) -> None:
+def _show_chart(search: Search, trials: list[Trial]) -> None:
     plan = search.plan
-    headline = wording.grid_headline(trials, dataset.kind) if trials else "Training the first."
+    headline = wording.grid_headline(trials, plan) if trials else "Training the first."
     st.markdown(f"**{headline}**")
     if len(plan.grid) == 1:
-        show_chart(sweep_curves(plan, trials, dataset.kind), f"Score by setting. {headline}")
+        show_chart(sweep_curves(plan, trials), f"Score by setting. {headline}")
         return
     st.echarts_chart(
         heat_map(plan, trials, _applied(search)),
@@ -73,21 +75,25 @@ def _apply(search: Search, trials: list[Trial], series: int, place: int) -> None
 
 
 def _choose(search: Search, trial: Trial) -> None:
-    adopting.move_sliders(search, trial)
-    st.session_state[f"applied {search.id}"] = trial
+    move_sliders(trial.config(search.plan), search.plan.split)
+    session().chosen.applied[search.id] = trial
 
 
 def _applied(search: Search) -> Trial | None:
-    return st.session_state.get(f"applied {search.id}")
+    """Only while the sliders are still there."""
+    trial = session().chosen.applied.get(search.id)
+    return trial if trial and sliders() == (trial.config(search.plan), search.plan.split) else None
 
 
 def _show_choice(search: Search, trials: list[Trial]) -> None:
     applied, best = _applied(search), best_trial(trials)
     with st.container(horizontal=True, vertical_alignment="center"):
         if applied:
-            adopting.train_button("Train with these", search, applied)
+            history.train_button("Train with these", search, applied)
         if best and best != applied:
-            st.button("Use the best", icon=":material/star:", on_click=_choose, args=(search, best))
+            st.button(
+                "Use the best", icon=":material/star:", on_click=action(_choose, search, best)
+            )
         if applied:
             st.markdown(f"Sliders moved to :green-badge[{wording.settings_text(applied.settings)}]")
         elif best and len(search.plan.grid) > 1:

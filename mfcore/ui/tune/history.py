@@ -9,50 +9,40 @@ from functools import lru_cache, partial
 
 import streamlit as st
 
-from mfcore.jobs.tuning import resume_search
-from mfcore.model.config import CHOICES
-from mfcore.store.datasets import Dataset
-from mfcore.store.jobs import State
-from mfcore.store.searches import Search, Trial
-from mfcore.tuning.wording import setting_name
-from mfcore.ui import studio
+from mfcore.model.registry import LABELS
+from mfcore.present.tuning import setting_name
+from mfcore.tuning.plans import Trial
 from mfcore.ui.access import can_edit
-from mfcore.ui.actions import action
-from mfcore.ui.controlled import controlled
+from mfcore.ui.actions import action, pick
+from mfcore.ui.selection import move_sliders, select_run
+from mfcore.ui.session import session
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import follow_job
+from mfcore.workspace import Dataset, Search, State
 
 # Redrawing a chart on every tick would take most of a core away from the search.
 _REDRAW_SECONDS = 1.0
 
 
-def choose(dataset: Dataset, axes: int, search_id: int) -> None:
-    st.session_state[_key(dataset, axes)] = search_id
-
-
 def chosen(dataset: Dataset, axes: int) -> Search | None:
     """At first the newest of its kind. Draws a picker if there are several."""
-    stored = studio.store().searches.all(dataset.id)
+    stored = workspace().searches.all(dataset.id)
     searches = {search.id: search for search in stored if len(search.plan.grid) == axes}
     if not searches:
         return None
-    key = _key(dataset, axes)
-    if st.session_state.get(key) not in searches:
-        st.session_state[key] = max(searches)
+    shown = session().chosen.searches
+    if shown.get(axes) not in searches:
+        shown[axes] = max(searches)
     if len(searches) > 1:
-        st.selectbox(
-            "Show",
-            searches,
-            list(searches).index(st.session_state[key]),
-            lambda id_: _label(searches[id_]),
-            **controlled(key, st.session_state[key], partial(choose, dataset, axes)),
-        )
-    return searches[st.session_state[key]]
+        labels = {search.id: _label(search) for search in searches.values()}
+        pick("Show", labels, shown[axes], partial(shown.__setitem__, axes))
+    return searches[shown[axes]]
 
 
 def follow(search: Search, draw: Callable[[list[Trial]], None]) -> list[Trial]:
     """Draws the trials, live while they come. Returns them once the search has ended."""
-    searches = studio.store().searches
+    searches = workspace().searches
     if search.state.active and search.job_id is not None:
         # Unchanged trials give an unchanged chart, which the browser leaves alone.
         latest = lru_cache(maxsize=1)(lambda moment: searches.trials(search.id))
@@ -81,18 +71,23 @@ def _show_early_end(search: Search) -> None:
             st.button(
                 "Resume",
                 icon=":material/resume:",
-                on_click=action(resume_search, studio.supervisor(), search.id, search.seconds),
+                on_click=action(workspace().resume_search, search.id, search.seconds),
             )
 
 
 def _label(search: Search) -> str:
     plan = search.plan
     words = [
-        CHOICES["method"].options[plan.config.method],
+        LABELS[plan.config.method],
         " × ".join(map(setting_name, plan.grid)),
     ]
     return f"Search {search.id}: {', '.join(filter(None, words))}"
 
 
-def _key(dataset: Dataset, axes: int) -> str:
-    return f"search {dataset.id} {axes}"
+def train_button(label: str, search: Search, trial: Trial) -> None:
+    """Takes a trial's settings over to the Train page."""
+    if can_edit() and st.button(label, icon=":material/model_training:"):
+        settings = trial.config(search.plan), search.plan.split
+        move_sliders(*settings)
+        select_run(workspace().start_run(search.dataset_id, *settings))
+        st.switch_page("pages/train.py")

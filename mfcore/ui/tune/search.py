@@ -5,20 +5,18 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mfcore.charts.tuning import importance_bars, search_progress
-from mfcore.jobs.tuning import resume_search
 from mfcore.model.config import NUMBERS
-from mfcore.store.datasets import Dataset
-from mfcore.store.jobs import State
-from mfcore.store.searches import Ending, Search, Trial
-from mfcore.tuning import wording
+from mfcore.present import tuning as wording
+from mfcore.present.charts.tuning import importance_bars, search_progress
+from mfcore.tuning.plans import Ending, Plan, Trial
 from mfcore.tuning.space import MOST_TRIALS
 from mfcore.tuning.trials import best_trial
-from mfcore.ui import studio
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
-from mfcore.ui.tune import adopting, controls, history
+from mfcore.ui.studio import workspace
+from mfcore.ui.tune import controls, history
 from mfcore.ui.widgets import show_chart
+from mfcore.workspace import Dataset, Search, State
 
 
 def show(dataset: Dataset) -> None:
@@ -34,30 +32,29 @@ def show(dataset: Dataset) -> None:
                 "trying next, and shows the best so far. The test part stays out of it, so the "
                 "winner's final score is an honest one."
             )
-        elif trials := history.follow(search, partial(_show_progress, dataset)):
-            _show_ending(dataset, search, trials, seconds)
+        elif trials := history.follow(search, partial(_show_progress, search.plan)):
+            _show_ending(search, trials, seconds)
 
 
-def _show_progress(dataset: Dataset, trials: list[Trial]) -> None:
-    headline = wording.search_headline(trials, dataset.kind) if trials else "Trying your settings."
+def _show_progress(plan: Plan, trials: list[Trial]) -> None:
+    headline = wording.search_headline(trials, plan) if trials else "Trying your settings."
     st.markdown(f"**{headline}**")
     if best := best_trial(trials):
         winner = wording.settings_text(best.settings)
         st.markdown(f":green-badge[{winner}] :small[{wording.trial_tally(trials)}]")
-    show_chart(search_progress(trials, dataset.kind), f"The score of each trial. {headline}")
+    show_chart(search_progress(plan, trials), f"The score of each trial. {headline}")
 
 
-def _show_ending(dataset: Dataset, search: Search, trials: list[Trial], seconds: int) -> None:
+def _show_ending(search: Search, trials: list[Trial], seconds: int) -> None:
     with st.container(horizontal=True):
         if best := best_trial(trials):
-            adopting.train_button("Train with the winner", search, best)
+            history.train_button("Train with the winner", search, best)
         if can_edit() and search.state is State.FINISHED and len(trials) < MOST_TRIALS:
             st.button(
                 f"Search {controls.BUDGETS[seconds]} more",
                 icon=":material/more_time:",
                 on_click=action(
-                    resume_search,
-                    studio.supervisor(),
+                    workspace().resume_search,
                     search.id,
                     max(search.seconds, trials[-1].elapsed) + seconds,
                 ),
@@ -74,20 +71,18 @@ def _show_ending(dataset: Dataset, search: Search, trials: list[Trial], seconds:
         st.caption("Search for longer to see which settings matter.")
     listing = st.expander("Every trial", key="trial list", on_change="rerun")
     if listing.open:
-        table = _trial_table(dataset, trials)
+        table = _trial_table(search.plan, trials)
         listing.dataframe(table, hide_index=True, alt="Every trial, the best first")
 
 
-def _trial_table(dataset: Dataset, trials: list[Trial]) -> pd.DataFrame:
+def _trial_table(plan: Plan, trials: list[Trial]) -> pd.DataFrame:
     ranked = sorted(
         enumerate(trials, start=1), key=lambda n: (n[1].ending is not Ending.FINISHED, n[1].loss)
     )
     return pd.DataFrame(
         {
             "Trial": number,
-            wording.score_name(dataset.kind): wording.score_text(trial)
-            if trial.fold_losses
-            else "",
+            wording.metric_of(plan).label: wording.score_text(trial) if trial.fold_losses else "",
             **{NUMBERS[name].label: value for name, value in trial.settings.items()},
             "Outcome": str(trial.ending),
         }

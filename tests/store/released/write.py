@@ -13,16 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from mfcore import Config, Split
-from mfcore.data.ratings import Kind
-from mfcore.jobs.context import Lane
-from mfcore.jobs.lists import prepare_report_card
-from mfcore.jobs.loading import Request, Source, load
-from mfcore.jobs.supervisor import Supervisor
-from mfcore.jobs.training import start_run
-from mfcore.jobs.tuning import start_search
-from mfcore.store.database import MIGRATIONS
+from mfcore.data.feedback import Feedback
+from mfcore.jobs.derived import Derived
+from mfcore.jobs.loading import load
+from mfcore.jobs.requests import Request
+from mfcore.store.datasets import Source
 from mfcore.store.home import Store
-from mfcore.store.searches import Plan
+from mfcore.store.migrations import MIGRATIONS
+from mfcore.tuning.plans import Plan
+from mfcore.workspace.workspace import Workspace
 from tests.browser.driver import wait_until
 from tests.samples import small_ratings
 
@@ -31,7 +30,7 @@ FOLDER = Path(__file__).parent
 
 def contents(store):
     """What a user would miss if it changed."""
-    found = {}
+    found, derived = {}, Derived(store)
     for dataset in store.datasets.all():
         ratings = store.datasets.ratings(dataset.id)
         frame = ratings.frame
@@ -46,12 +45,11 @@ def contents(store):
             ],
         }
         for run in store.runs.all(dataset.id):
-            parts = store.datasets.parts(dataset.id, ratings, run.split)
-            model = store.runs.model(run, parts)
+            parts, model = derived.parts(dataset.id, run.split), derived.model(run)
             found[f"run {run.id}"] = {
                 "about": [run.name, run.note, run.config.method, run.config.k, len(parts.test)],
                 "curve": [epoch.loss for epoch in model.history],
-                "score": run.scores.rmse or run.scores.ndcg,
+                "score": run.scores.model[dataset.metric.name],
                 "predicted": model.predict(frame.user[:8], frame.item[:8]).tolist(),
                 "picks": model.recommend(frame.user[0], 3)["item"].tolist(),
             }
@@ -74,22 +72,20 @@ def add_uploaded_ratings(store):
     return load(store, Request("Generated ratings", sources)).dataset_id
 
 
-def fill(supervisor):
-    store = supervisor.store
+def fill(workspace):
+    store = workspace.store
     ratings = add_uploaded_ratings(store)
     plays = small_ratings(40, 24, seed=1)
-    plays = replace(plays, kind=Kind.COUNTS, values=np.square(plays.values))
+    plays = replace(plays, feedback=Feedback.COUNTS, values=np.square(plays.values))
     counts = store.datasets.add(plays, "Generated plays").id
     for dataset, method, by in [
         *((ratings, *how) for how in [("keras", "random"), ("sgd", "latest"), ("bayes", "date")]),
-        (counts, "sgd", "random"),
+        (counts, "als", "random"),
     ]:
         config = Config(method=method, k=2, epochs=4)
-        run_id = start_run(supervisor, dataset, config, Split(by), f"By {method}")
+        run_id = workspace.start_run(dataset, config, Split(by), f"By {method}")
         store.runs.annotate(run_id, "A note")
-    start_search(supervisor, ratings, Plan(Config(method="sgd"), Split(), grid={"k": [1, 2]}))
-    wait_until(lambda: not store.jobs.active())
-    supervisor.submit(prepare_report_card, Lane.SIDE, run_id=1)
+    workspace.start_search(ratings, Plan(Config(method="sgd"), Split(), grid={"k": [1, 2]}))
     wait_until(lambda: not store.jobs.active())
 
 
@@ -97,9 +93,8 @@ def main():
     name = FOLDER / f"format-{len(MIGRATIONS)}"
     with tempfile.TemporaryDirectory() as home:
         store = Store(Path(home))
-        with closing(Supervisor(store)) as supervisor:
-            supervisor.start()
-            fill(supervisor)
+        with closing(Workspace(store)) as workspace:
+            fill(workspace)
         expected = json.dumps(contents(store), indent=1, ensure_ascii=False)
         store.database.close()
         for folder in ("servers", "scratch"):

@@ -1,0 +1,1 @@
+"""Arrays, sparse rows, SIMD, and how kernels are compiled and spread over cores."""

@@ -1,0 +1,1 @@
+"""Words, charts and exports: how figures reach people."""
