@@ -35,7 +35,7 @@ def test_the_manual_s_examples_run(real_data, tmp_path, monkeypatch, capsys):
 
 def test_only_the_session_touches_streamlit_s_state_and_address():
     sources = [*ROOT.glob("mfcore/**/*.py"), *ROOT.glob("pages/*.py")]
-    state = re.compile(r"st\.(session_state|query_params)")
+    state = re.compile(r"\bst\.(session_state|query_params)")
 
     assert [path.name for path in sources if state.search(path.read_text("utf-8"))] == [
         "session.py"

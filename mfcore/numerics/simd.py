@@ -2,7 +2,7 @@
 
 The rows of a factor table are so short that a loop left to Numba spends most of its time on
 checks and leftovers. Here the vectors are explicit, and LLVM maps them to whatever the processor
-has. Nothing checks bounds. Numba's cache doesn't notice edits to this file: clear it after one.
+has. Nothing checks bounds.
 """
 
 import operator

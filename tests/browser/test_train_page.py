@@ -33,7 +33,7 @@ def test_the_first_result_is_one_click_away(page, serve):
 
 
 def test_settings_survive_a_page_switch_and_a_refresh_there(page, server):
-    visit(page, server().url)
+    visit(page, server.url)
     nudge(page, "K (hidden tastes)", -1)
     page.get_by_text("Advanced").click()
     choose(page, "Optimizer", "Adamax")
@@ -80,7 +80,7 @@ def test_instant_previews_follow_the_slider_and_are_stored_only_on_request(page,
 )
 def test_a_preset_moves_the_sliders_and_trains(page, server, store, preset, explanation):
     store.datasets.add(small_ratings(), "Films")
-    visit(page, server().url)
+    visit(page, server.url)
     button(page, "Presets").click()
     page.get_by_role("menuitem", name=preset).click()
     expect(slider(page, "K (hidden tastes)")).not_to_contain_text("32")

@@ -4,7 +4,7 @@ import pandas as pd
 from mfcore import Config, fit
 from mfcore.data.demo import generate_demo
 from mfcore.data.splits import Split
-from mfcore.evaluation.scores import Scorer
+from tests.samples import scores_of
 
 
 def test_the_demo_is_repeatable_and_says_that_it_is_generated():
@@ -22,7 +22,7 @@ def test_the_demo_has_a_long_tail_and_tastes_to_learn():
     demo = generate_demo()
     parts = Split().apply(demo)
 
-    scores = Scorer(parts).score(fit(parts.train, Config(method="sgd"), parts.validation))
+    scores = scores_of(fit(parts.train, Config(method="sgd"), parts.validation), parts)
 
     assert np.sort(demo.per_item)[-len(demo.items) // 5 :].sum() > len(demo) / 2
     assert scores.model["rmse"] < 0.95 * scores.baselines["biases"]["rmse"]

@@ -67,7 +67,7 @@ def test_each_advanced_setting_learns_the_tastes(settings):
 
     scores = scores_of(model, parts)
     assert scores.model["rmse"] < 0.85 * scores.baselines["biases"]["rmse"]
-    assert model.factors.user_bias.any() == config.biases
+    assert model.factors.user_bias.any() == model.config.biases
 
 
 @pytest.mark.parametrize("steps_into_the_epoch", [1, 9])

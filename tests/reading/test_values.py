@@ -16,7 +16,9 @@ def test_counts_are_told_from_a_wide_scale():
     assert (counts.feedback, percent.feedback) == (Feedback.COUNTS, Feedback.RATINGS)
     assert (percent.scale, len(percent)) == ((1, 100), 100)
     for ratings in (counts, percent):
-        model = mfcore.fit(ratings, mfcore.Config(method="sgd"))
+        model = mfcore.fit(
+            ratings, mfcore.Config(method="sgd" if ratings.feedback.is_explicit else "als")
+        )
         assert np.isfinite(model.predict(ratings.frame["user"], ratings.frame["item"])).all()
 
 
