@@ -27,7 +27,7 @@ FILES: dict[str, tuple[str, dict[str, Any]]] = {
     "Book-Crossing-with-zeros": ("book-crossing/BX-Book-Ratings.csv", {"not_rated": None}),
     "KMRD": ("kmrd/rates.csv", {}),
 }
-MOST_ERROR_RATIO = {"keras": 1.01, "sgd": 1.01, "bayes": 1.0}
+MOST_ERROR_RATIO = {"keras": 1.001, "sgd": 1.001, "bayes": 1.0}
 
 
 def read_parts(folder: Path, name: str) -> Parts:

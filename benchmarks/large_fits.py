@@ -20,7 +20,6 @@ from benchmarks.generated import generated_ratings
 from mfcore.data.splits import Split
 from mfcore.fitting.warming import warm_method
 from mfcore.model.memory import Size, needed_bytes
-from mfcore.model.registry import METHODS
 from mfcore.reading.limits import GB
 
 
@@ -48,7 +47,7 @@ def measure(millions: float, config: mfcore.Config, users: int | None, items: in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("millions", nargs="*", type=float, default=[3, 32])
-    parser.add_argument("--methods", nargs="+", choices=list(METHODS), default=list(METHODS))
+    parser.add_argument("--methods", nargs="+", default=["keras", "sgd", "bayes"])
     for name, default in (("epochs", 4), ("k", 32), ("users", None), ("items", None)):
         parser.add_argument(f"--{name}", type=int, default=default)
     given = parser.parse_args()

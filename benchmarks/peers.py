@@ -1,5 +1,6 @@
 """Other libraries behind one interface. Converting the data for them is never timed."""
 
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -58,7 +59,8 @@ def surprise_svd(train: Ratings, test: Ratings) -> Contender:
     )
 
 
-def myfm_gibbs(train: Ratings, test: Ratings) -> Contender:
+def myfm_sweeps(train: Ratings, test: Ratings, rank: int, count: int) -> list[tuple[float, float]]:
+    """After each sweep of one fit: the error of stopping there, and the seconds without scoring."""
     import myfm
 
     sizes = [len(train.users), len(train.items)]
@@ -68,10 +70,19 @@ def myfm_gibbs(train: Ratings, test: Ratings) -> Contender:
         sides = zip(sizes, train.align(ratings)[:2], strict=True)
         return sparse.hstack([sparse.eye(n + 1, n, format="csr")[rows] for n, rows in sides], "csr")
 
-    features, targets = one_hot(train), train.values.astype(np.float64)
-    return Contender(
-        lambda rank, sweeps: myfm.MyFMRegressor(rank=rank).fit(
-            features, targets, n_iter=sweeps, group_shapes=sizes
-        ),
-        lambda model: _rmse(model.predict(one_hot(test)), test),
+    features, asked, total = one_hot(train), one_hot(test), np.zeros(len(test))
+    sweeps, started = [], time.perf_counter()
+
+    def score(sweep: int, sample: Any, *_: Any) -> tuple[bool, None]:
+        nonlocal started
+        seconds = time.perf_counter() - started
+        total[:] += (sweep >= 5) * sample.predict_score(asked, [])  # it drops five itself
+        sweeps.append((_rmse(total / max(sweep - 4, 1), test), seconds))
+        started = time.perf_counter() - seconds
+        return False, None
+
+    targets = train.values.astype(np.float64)
+    myfm.MyFMRegressor(rank=rank).fit(
+        features, targets, n_iter=count, group_shapes=sizes, callback=score
     )
+    return sweeps

@@ -18,6 +18,7 @@ from mfcore.model.factors import Factors
 from mfcore.model.memory import Size, check_memory
 from mfcore.model.registry import METHODS
 from mfcore.numerics.arrays import NamedArrays
+from mfcore.numerics.compiled import one_blas_thread
 from mfcore.recommend.background import Background
 
 # Unclipped predictions this many scale widths off are no longer an attempt at the ratings.
@@ -60,11 +61,13 @@ class Training:
 
     def __init__(
         self,
-        ratings: Ratings,
+        ratings: Ratings | Background,
         config: Config,
         validation: Ratings | None = None,
         resume: Checkpoint | None = None,
     ) -> None:
+        background = ratings if isinstance(ratings, Background) else None
+        ratings = ratings.ratings if isinstance(ratings, Background) else ratings
         for name, given in (("ratings", ratings), ("validation", validation or ratings)):
             if not isinstance(given, Ratings):
                 raise UserError(f"{name} must come from mfcore.read_ratings. Pass it through that.")
@@ -73,6 +76,7 @@ class Training:
         config = config.for_feedback(ratings.feedback)
         check_memory(config, Size(len(ratings), len(ratings.users), len(ratings.items)))
         self._ratings, self._config, self._resume = ratings, config, resume
+        self._background = background or Background(ratings)
         self._validation = ratings.align(validation) if validation else None
         self._offset, self._unit = _target_units(ratings, config)
         self._sample = ratings.pairs.thinned(_DIVERGENCE_SAMPLE)
@@ -115,17 +119,19 @@ class Training:
                 on_epoch(epoch)
             return not should_stop()
 
-        METHODS[config.method].train(
-            Task(
-                ratings,
-                targets=(ratings.values - np.float32(self._offset)) / np.float32(self._unit),
-                config=config,
-                epochs=range(len(self.history) + 1, config.epochs + 1),
-                state=self._resume.state if self._resume else None,
-                report=report,
-                should_stop=should_stop,
-            )
+        task = Task(
+            ratings,
+            targets=(ratings.values - np.float32(self._offset)) / np.float32(self._unit),
+            config=config,
+            epochs=range(len(self.history) + 1, config.epochs + 1),
+            state=self._resume.state if self._resume else None,
+            report=report,
+            should_stop=should_stop,
+            prior=self._background.prior if config.prior else None,
         )
+
+        with one_blas_thread():
+            METHODS[config.method].train(task)
 
     @property
     def factors(self) -> Factors:
@@ -139,8 +145,7 @@ class Training:
             return replace(self._resume.model, config=self._config, history=tuple(self.history))
         factors, uncertainty = self._best
         intervals = fit_intervals(factors, self._ratings, self._validation, uncertainty)
-        background = Background(self._ratings)
-        return Model(self._config, background, factors, tuple(self.history), intervals)
+        return Model(self._config, self._background, factors, tuple(self.history), intervals)
 
     def checkpoint(self) -> Checkpoint:
         """May be called from `on_epoch`; its state is then valid until that returns."""

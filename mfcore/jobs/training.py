@@ -18,7 +18,7 @@ def train(context: JobContext, run_id: int, then: Need) -> None:
     parts = context.prepare(run.dataset_id, run.split, run.config)
     background = derived.background(run.dataset_id, run.split)
     resume = runs.checkpoint(run, background) if run.checkpoint else None
-    training = Training(parts.train, run.config, parts.validation, resume)
+    training = Training(background, run.config, parts.validation, resume)
     scorer = derived.scorer(run.dataset_id, run.split)
     # A final model has nothing held out to calibrate its ranges on, but its source had.
     source = runs.find(run.source_id) if run.source_id else None

@@ -22,7 +22,7 @@ from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.model.registry import method
 from mfcore.numerics.arrays import Array, Floats, Rows
-from mfcore.numerics.compiled import kernel, one_blas_thread
+from mfcore.numerics.compiled import kernel
 from mfcore.numerics.csr import CSR
 from mfcore.numerics.shares import in_shares
 
@@ -47,18 +47,17 @@ def train(task: Task) -> None:
     ratings, config = task.ratings, task.config
     picks, strengths = Picks.of(ratings), Strengths.of(ratings, config)
     no_biases = [np.zeros(len(side), dtype=np.float32) for side in (ratings.users, ratings.items)]
-    with one_blas_thread():
-        if task.state:
-            users = task.state["user_factors"]
-        else:
-            start = starting_items(len(ratings.items), config.k, config.seed)
-            users = half_step(picks.by_user, start, strengths)
-        for _ in task.epochs:
-            items = half_step(picks.by_item, users, strengths)
-            users = half_step(picks.by_user, items, strengths)
-            factors = Factors(0.0, no_biases[0], no_biases[1], users, items)
-            if not task.report(Snapshot(factors, {"user_factors": users}.copy)):
-                return
+    if task.state:
+        users = task.state["user_factors"]
+    else:
+        start = starting_items(len(ratings.items), config.k, config.seed)
+        users = half_step(picks.by_user, start, strengths)
+    for _ in task.epochs:
+        items = half_step(picks.by_item, users, strengths)
+        users = half_step(picks.by_user, items, strengths)
+        factors = Factors(0.0, no_biases[0], no_biases[1], users, items)
+        if not task.report(Snapshot(factors, {"user_factors": users}.copy)):
+            return
 
 
 class Strengths(NamedTuple):

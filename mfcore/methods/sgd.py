@@ -2,19 +2,17 @@
 
 Prediction, on standardized ratings: r̂ = b_u + b_i + P[u] · Q[i].
 
-Objective, with n the number of ratings of a row; it is the Keras method's:
+Objective, the Keras method's: Σ (r − r̂)² plus the penalties in `prior`, which pull each row towards
+a mean m with a weight w. Each rating carries 1/n of the penalties of its two rows, with n their
+numbers of ratings. With e = r − r̂ its update is
 
-    Σ (r − r̂)² + λ Σ (n + n₀) |P or Q row|² + s Σ b²
-
-Each rating carries 1/n of the penalties of its two rows. With e = r − r̂ its update is
-
-    P[u] += η (e Q[i] − λ (1 + n₀ / n) P[u])        b_u += (e − s b_u / n) / (n + s)
+    P[u] += η (e Q[i] − w (P[u] − m) / n)        b_u += (e − w (b_u − m) / n) / (n + w)
 
 and likewise for the item. A bias so gets most of the way to its best value in one epoch. The
 step η is the learning rate for a row of 100 ratings in the first epoch. It is smaller for busier
 rows, which get more steps, and it falls with the distance already covered.
 
-The plain recipe has one constant step for all rows, and n₀ = 0.
+The plain recipe has one constant step for all rows, and w = λ n.
 """
 
 from functools import partial
@@ -23,8 +21,8 @@ import numpy as np
 
 from mfcore.data.feedback import Feedback
 from mfcore.methods.blocks import Blocks, Seating
+from mfcore.methods.prior import Penalty, centred
 from mfcore.methods.task import Snapshot, Task
-from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.model.registry import Footprint, method
@@ -33,10 +31,11 @@ from mfcore.numerics.compiled import in_parallel, kernel
 from mfcore.numerics.simd import LANES, load, padded_table, repeated, store, total
 
 _USUAL_RATINGS, _STEP_SMOOTHING = 100, 30
+_BIAS_HALVING_EPOCHS = 5
 _HALVING_DISTANCE = 0.5  # learning rate × epochs
 # The start is noise around a direction that all rows share, which the strongest taste grows from.
 _START_SHARED, _START_NOISE = 0.33, 0.25
-_BIAS, _BIAS_STEP, _BIAS_KEEP, _STEP, _SHRINK = range(5)
+_BIAS, _BIAS_STEP, _BIAS_KEEP, _BIAS_PULL, _STEP, _SHRINK = range(6)
 
 
 @method(
@@ -44,8 +43,15 @@ _BIAS, _BIAS_STEP, _BIAS_KEEP, _STEP, _SHRINK = range(5)
     "Instant",
     "One rating at a time, compiled. Quick enough to follow the sliders.",
     feedback=Feedback.RATINGS,
-    defaults={"k": 32, "epochs": 25, "regularization": 0.04, "learning_rate": 0.1, "biases": True},
-    footprint=Footprint(350, per_rating=44, table_copies=5),
+    defaults={
+        "k": 32,
+        "epochs": 25,
+        "regularization": 0.04,
+        "learning_rate": 0.1,
+        "biases": True,
+        "prior": True,
+    },
+    footprint=Footprint(350, per_rating=44, table_copies=8),
     place=2,
     is_instant=True,
 )
@@ -55,15 +61,20 @@ def train(task: Task) -> None:
     users = _Side("user", task, blocks.users, task.ratings.per_user, random)
     items = _Side("item", task, blocks.items, task.ratings.per_item, random)
 
+    def follow_prior(epoch: int, side: int) -> None:
+        (users, items)[side].follow_prior(epoch)
+
     def descend(diagonal: list[Array], rate: np.float32, block: int) -> None:
-        _descend(diagonal[block], users.tastes, users.extras, items.tastes, items.extras, rate)
+        _descend(diagonal[block], *users.tables, *items.tables, rate)
 
     for epoch in task.epochs:
+        if task.prior and epoch > 1:
+            in_parallel(partial(follow_prior, epoch), 2)
         rate = np.float32(_learning_rate(task.config, epoch))
         for shift in range(blocks.size):
             in_parallel(partial(descend, blocks.diagonal(shift), rate), blocks.size)
         tables = users.learned() | items.learned()
-        if not task.report(Snapshot(Factors(0.0, **tables), tables.copy)):
+        if not task.report(Snapshot(centred(Factors(0.0, **tables), task), tables.copy)):
             return
 
 
@@ -84,7 +95,18 @@ class _Side:
         self._name, self._k, self._seats = name, k, seating.seats
         counts = counts[seating.rows]
         self.tastes = padded_table(len(counts), k)
-        self.extras = _extras(task.config, np.maximum(counts, 1).astype(np.float32))
+        self._means = padded_table(len(counts) if task.prior else 0, k)
+        # Each row's bias, next to the constants of its updates: one look-up fetches them all.
+        self.extras = np.zeros((len(counts), 6), dtype=np.float32)
+        self.tables = self.tastes, self._means, self.extras
+        self._penalty, self._bias_penalty = (
+            Penalty(task, f"{name}_{kind}", seating.rows) for kind in ("factors", "bias")
+        )
+        self._counts, self._has_biases = np.maximum(counts, 1), task.config.biases
+        steps = np.sqrt((_USUAL_RATINGS + _STEP_SMOOTHING) / (self._counts + _STEP_SMOOTHING))
+        self.extras[:, _STEP] = 1 if task.config.recipe == "plain" else steps
+        self.extras[:, _SHRINK] = self.extras[:, _STEP] * self._penalty.weights / self._counts
+        self._pace_biases(1.0)
         if task.state:
             self.tastes[:, :k] = task.state[f"{name}_factors"][seating.rows]
             self.extras[:, _BIAS] = task.state[f"{name}_bias"][seating.rows]
@@ -95,6 +117,17 @@ class _Side:
             np.add(start, _START_SHARED / k**0.5 - width / 2, out=self.tastes[:, :k])
             self.tastes[counts == 0] = 0
 
+    def follow_prior(self, epoch: int) -> None:
+        self._means[:] = self._penalty.means(self.tastes)
+        self._pace_biases(1 / (1 + (epoch - 1) / _BIAS_HALVING_EPOCHS))
+        means = self._bias_penalty.means(self.extras[:, _BIAS])
+        self.extras[:, _BIAS_PULL] = (1 - self.extras[:, _BIAS_KEEP]) * means
+
+    def _pace_biases(self, pace: float) -> None:
+        weights = self._bias_penalty.weights
+        self.extras[:, _BIAS_STEP] = steps = self._has_biases * pace / (self._counts + weights)
+        self.extras[:, _BIAS_KEEP] = 1 - steps * weights / self._counts
+
     def learned(self) -> NamedArrays:
         factors = self.tastes.take(self._seats, axis=0)[:, : self._k]
         return {
@@ -103,27 +136,14 @@ class _Side:
         }
 
 
-def _extras(config: Config, counts: Floats) -> Floats:
-    """Each row's bias, next to the constants of its updates: one look-up fetches them all."""
-    extras = np.zeros((len(counts), 5), dtype=np.float32)
-    if config.biases:
-        extras[:, _BIAS_STEP] = 1 / (counts + BIAS_SHRINKAGE)
-        extras[:, _BIAS_KEEP] = 1 - extras[:, _BIAS_STEP] * BIAS_SHRINKAGE / counts
-    if config.recipe == "plain":
-        extras[:, _STEP], extras[:, _SHRINK] = 1, config.regularization
-    else:
-        steps = np.sqrt((_USUAL_RATINGS + _STEP_SMOOTHING) / (counts + _STEP_SMOOTHING))
-        extras[:, _STEP] = steps
-        extras[:, _SHRINK] = steps * config.regularization * (1 + RARE_ROW_RATINGS / counts)
-    return extras
-
-
 @kernel
 def _descend(
     entries: Array,
     user_tastes: Floats,
+    user_means: Floats,
     user_extras: Floats,
     item_tastes: Floats,
+    item_means: Floats,
     item_extras: Floats,
     rate: np.float32,
 ) -> None:
@@ -137,10 +157,14 @@ def _descend(
         user_bias, item_bias = user_extras[user, _BIAS], item_extras[item, _BIAS]
         error = entry.target - user_bias - item_bias - total(products)
         user_extras[user, _BIAS] = (
-            user_extras[user, _BIAS_KEEP] * user_bias + user_extras[user, _BIAS_STEP] * error
+            user_extras[user, _BIAS_KEEP] * user_bias
+            + user_extras[user, _BIAS_STEP] * error
+            + user_extras[user, _BIAS_PULL]
         )
         item_extras[item, _BIAS] = (
-            item_extras[item, _BIAS_KEEP] * item_bias + item_extras[item, _BIAS_STEP] * error
+            item_extras[item, _BIAS_KEEP] * item_bias
+            + item_extras[item, _BIAS_STEP] * error
+            + item_extras[item, _BIAS_PULL]
         )
         # A strong penalty may take a row to zero, but not beyond.
         user_keep = repeated(max(one - rate * user_extras[user, _SHRINK], zero))
@@ -149,5 +173,8 @@ def _descend(
         item_pull = repeated(rate * item_extras[item, _STEP] * error)
         for column in range(0, width, LANES):
             p, q = load(user_tastes, user, column), load(item_tastes, item, column)
-            store(user_tastes, user, column, user_keep * p + user_pull * q)
-            store(item_tastes, item, column, item_keep * q + item_pull * p)
+            m = n = repeated(0)
+            if len(user_means):
+                m, n = load(user_means, user, column), load(item_means, item, column)
+            store(user_tastes, user, column, m + user_keep * (p - m) + user_pull * q)
+            store(item_tastes, item, column, n + item_keep * (q - n) + item_pull * p)

@@ -57,3 +57,4 @@ class Task:
     state: NamedArrays | None  # the last snapshot's, when a run is continued
     report: Callable[[Snapshot], bool]
     should_stop: Callable[[], bool]  # if so, a long epoch may be cut short, and is not reported
+    prior: NamedArrays | None = None  # from `learn_prior`, unless that is switched off

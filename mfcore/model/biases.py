@@ -9,8 +9,6 @@ from mfcore.numerics.compiled import kernel
 
 # Each bias is pulled towards zero as if by this many average ratings.
 BIAS_SHRINKAGE = 3.0
-# The gradient methods penalize each row's tastes as if it had this many more ratings.
-RARE_ROW_RATINGS = 100.0
 
 
 def fit_biases(ratings: Ratings, shrinkage: float = BIAS_SHRINKAGE, passes: int = 8) -> Factors:

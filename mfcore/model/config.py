@@ -69,7 +69,7 @@ NUMBERS = {
     ),
     "regularization": Number(
         "Regularization",
-        "How strongly tastes are pulled towards zero. Too little memorizes the training "
+        "How strongly tastes are held back. Too little memorizes the training "
         "ratings; too much gives everyone the same list.",
         limits=(0, 1000),
         steps=(0.0, 0.001, 0.002, 0.005, *_decades(-2, 0, (1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9))),
@@ -110,6 +110,12 @@ CHOICES = {
         "Learn that some users rate everything higher, and that some items please everyone.",
         {True: "On", False: "Off"},
     ),
+    "prior": Choice(
+        "Learn from look-alikes",
+        "Regularization pulls each user and item towards those like it, going by who rated what. "
+        "Off, it pulls towards zero, as in the textbooks, which is less accurate.",
+        {True: "On", False: "Off"},
+    ),
     "recipe": Choice(
         "Recipe",
         "Textbook Keras penalizes whole tables on every batch. Plain factorization has no "
@@ -139,6 +145,7 @@ class Config:
     optimizer: str = _DEFAULT
     batch_size: int = _DEFAULT
     biases: bool = _DEFAULT
+    prior: bool = _DEFAULT
     recipe: str = "standard"
     seed: int = 0
 
@@ -152,6 +159,8 @@ class Config:
             defaults = METHODS[values["method"]].defaults
             used = values.keys() & {"method", "recipe", "seed", *defaults}
             values = defaults | {name: values[name] for name in used}
+        if needed:  # a tutorial is run as written
+            values.pop("prior", None)
         for name in SETTINGS:
             object.__setattr__(self, name, values.get(name))
 

@@ -17,6 +17,7 @@ from mfcore.model.registry import METHODS, suited_to
 GB = 1024**3
 _USABLE_SHARE = 0.85  # the system and the web server need the rest
 _BYTES_PER_ID = 150  # its text, count, bias, range and so on
+_DIRECTION_COPIES = 5  # while the prior's features are learned
 _BATCH_COPIES = 8  # looked-up rows, their product and their gradients
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -28,7 +29,7 @@ class Size(NamedTuple):
 
 
 def direction_count(ratings: int, rows: int) -> int:
-    """How many directions of who rated what `bayes` uses. Rows with few ratings fill few."""
+    """How many directions of who rated what the prior uses. Rows with few ratings fill few."""
     return min(128, 16 * -(-ratings // (4 * rows)))
 
 
@@ -42,7 +43,7 @@ def needed_bytes(config: Config, size: Size) -> int:
         footprint.fixed_megabytes * 1024**2
         + footprint.per_rating * size.ratings
         + _BYTES_PER_ID * sum(sides)
-        + 4 * (tables + footprint.direction_copies * directions + batch)
+        + 4 * (tables + _DIRECTION_COPIES * bool(config.prior) * directions + batch)
     )
 
 
@@ -80,15 +81,20 @@ def _remedy(config: Config, size: Size) -> str:
 
     if config.batch_size and fits(replace(config, batch_size=0)):
         return "Set Batch size to Auto (0)."
+    if config.prior and not fits(replace(config, k=1)) and fits(replace(config, prior=False)):
+        return "Under Advanced, turn off Learn from look-alikes (prior=False)."
     others = suited_to(METHODS[config.method].feedback)
     for method in dict.fromkeys([config.method, *(each.name for each in others)]):
         is_same = method == config.method
-        start = config if is_same else Config(method=method)
+        start = config if is_same else Config(method=method, prior=False)
         steps = [int(k) for k in NUMBERS["k"].steps if k <= config.k]
         if fitting := [k for k in steps if fits(replace(start, k=k))]:
             if is_same:
                 return f"Lower K to {fitting[-1]}."
-            return f"The {METHODS[method].label} method would fit, with K at {fitting[-1]}."
+            return (
+                f"The {METHODS[method].label} method would fit, with K at {fitting[-1]} and Learn "
+                "from look-alikes off."
+            )
 
     def needed_for(percent: int) -> int:
         return needed_bytes(config, Size(*(count * percent // 100 for count in size)))

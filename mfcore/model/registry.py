@@ -13,7 +13,6 @@ class Footprint(NamedTuple):
     fixed_megabytes: int = 400
     per_rating: int = 56  # bytes, with the ratings themselves and their split
     table_copies: int = 8  # of the users' and items' K float32 values
-    direction_copies: int = 0  # of their float32 places in who rated what
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,17 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
 import numba
 import platformdirs
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 # Follows the process's CPU affinity, or NUMBA_NUM_THREADS where that is set.
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
@@ -63,12 +64,18 @@ def unwatched(share: float, text: str) -> None:
     """The `Step` of work that nobody follows."""
 
 
-def one_blas_thread() -> threadpool_limits:
+def one_blas_thread() -> Any:
     """From now on, or for a `with` block.
 
     After each product, BLAS's own threads spin for a while, on cores that ours and a browser need.
     """
-    return threadpool_limits(1, "blas")
+    return _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    return ThreadpoolController()
 
 
 def in_parallel[Result](work: Callable[[int], Result], parts: int) -> list[Result]:

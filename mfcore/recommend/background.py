@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mfcore.data.ratings import Ratings
+from mfcore.methods.calibration import learn_prior
 from mfcore.model.biases import fit_biases
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import NamedArrays
@@ -46,6 +47,10 @@ class Background:
         other = Background(self.ratings, known, self._keep)
         other._signals = self._signals
         return other
+
+    @cached_property
+    def prior(self) -> NamedArrays:
+        return self._keep("prior", lambda: learn_prior(self.ratings))
 
     @cached_property
     def histories(self) -> CSR:

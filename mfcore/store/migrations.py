@@ -103,7 +103,8 @@ class _Format2(NamedTuple):
 
     def config(self, old: Record) -> Record:
         if not self.is_counts:
-            return old
+            # Only `bayes` had a learned prior.
+            return old | {"prior": old["method"] == "bayes"}
         regularization = self._regularization(old.get("regularization", 0.05), old)
         kept = {name: old[name] for name in ("k", "epochs", "seed")}
         return {"method": "als", "regularization": regularization} | kept

@@ -21,6 +21,7 @@ from mfcore.tuning.plans import Ending, Trial
 # A trial may be dropped after these shares of its epochs. Shares, not epoch numbers, so that
 # a slow learner with many epochs isn't held to a quick one's pace.
 _CHECKS = (0.3, 0.6)
+_KEPT_RATINGS = 10_000_000
 
 
 class Folds:
@@ -44,20 +45,20 @@ class Folds:
             dealt = np.resize(np.arange(count, dtype=np.int8), len(ratings))
             self._fold_of = np.random.default_rng(seed).permutation(dealt)
         # Ten folds of a large data set would not fit in memory together.
-        self._only = self._cut(0) if count == 1 else None
+        are_few = count == 1 or count * len(ratings) <= _KEPT_RATINGS
+        self._kept = [self._cut(fold) for fold in range(count)] if are_few else None
 
-    def __iter__(self) -> Iterator[tuple[Ratings, Ratings]]:
-        return (self._only or self._cut(fold) for fold in range(self.count))
+    def __iter__(self) -> Iterator[tuple[Background, Ratings]]:
+        return iter(self._kept or map(self._cut, range(self.count)))
 
     @cached_property
     def scorer(self) -> Scorer:
         """For the first fold."""
-        train, validation = next(iter(self))
-        return Scorer(Background(train), validation)
+        return Scorer(*next(iter(self)))
 
-    def _cut(self, fold: int) -> tuple[Ratings, Ratings]:
+    def _cut(self, fold: int) -> tuple[Background, Ratings]:
         held_out = self._fold_of == fold
-        return self.ratings.take(~held_out), self.ratings.take(held_out)
+        return Background(self.ratings.take(~held_out)), self.ratings.take(held_out)
 
 
 def run_trial(

@@ -29,6 +29,7 @@ from mfcore.jobs.training import derive, train
 from mfcore.jobs.tuning import tune
 from mfcore.model.config import Config
 from mfcore.model.memory import Size, check_memory
+from mfcore.model.registry import suited_to
 from mfcore.reading.files import readable
 from mfcore.store.datasets import Dataset, Origin, Source
 from mfcore.store.files import StoreError, cannot_write, writing
@@ -150,6 +151,17 @@ class Workspace(Derived):
             self._train(self.runs.get(run_id), config)
         return run_id
 
+    def compare_methods(self, dataset_id: str, split: Split) -> list[int]:
+        """A run of each method that suits the data, with its defaults, the quickest first."""
+        if split.holds_nothing_out:
+            raise UserError("Nothing is held out to compare on. Raise Validation share.")
+        methods = suited_to(self.datasets.get(dataset_id).feedback)
+        with self.store.database.transaction():
+            return [
+                self.start_run(dataset_id, Config(method=each.name), split, each.label)
+                for each in sorted(methods, key=lambda each: not each.is_instant)
+            ]
+
     def start_final_run(self, source: Run) -> int:
         """Again with nothing held out. No epoch can be picked then, so it ends at the best one."""
         if not source.has_model or source.best_epoch is None:
@@ -205,7 +217,7 @@ class Workspace(Derived):
 
         def fit() -> Preview:
             parts = self.parts(dataset_id, split)
-            training = Training(parts.train, config, parts.validation)
+            training = Training(self.background(dataset_id, split), config, parts.validation)
             try:
                 training.run(on_epoch=lambda epoch: None)
             except DivergedError:

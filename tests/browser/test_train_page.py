@@ -163,3 +163,16 @@ def test_a_run_deleted_elsewhere_gives_way_to_another(page, server, store):
     expect(page.get_by_text("That run has been deleted.")).to_be_visible()
     expect(page.get_by_text("Older on Films")).to_be_visible()
     expect(page.get_by_text("User 7 rated")).to_be_visible()
+
+
+def test_compare_methods_trains_each_once_and_says_which_is_best(page, server, store):
+    store.datasets.add(small_ratings(300, 100), "Films")
+    visit(page, f"{server.url}/?validation=0.2")
+
+    button(page, "Compare methods").dblclick()
+
+    verdict = "(Keras|Instant|Most accurate) is (ahead|the best).*(noise|real)"
+    expect(page.get_by_text(re.compile(verdict))).to_be_visible()
+    runs = store.runs.all()
+    assert sorted(run.config.method for run in runs) == ["bayes", "keras", "sgd"]
+    assert {run.split.validation for run in runs} == {0.2}

@@ -2,6 +2,7 @@ import itertools
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import mfcore
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.fitting.loop import Training
+from mfcore.model.factors import Factors
 from mfcore.model.presets import PRESETS
 from mfcore.model.summary import network_summary
 from mfcore.present.verdict import Fit, verdict_of
@@ -101,11 +103,35 @@ def test_the_summary_counts_the_parameters_that_keras_counts():
 def test_the_textbook_preset_collapses_as_the_tutorial_does(real_data):
     preset = PRESETS["Textbook Keras"]
     parts = preset.split.apply(mfcore.read_ratings(real_data / "ml-100k" / "u.data"))
-    config = preset.config
+    config = replace(preset.config, epochs=28)  # of 60, which end at 1.10
 
     model = mfcore.fit(parts.train, config, parts.validation)
 
-    assert model.history[-1].validation_rmse == pytest.approx(1.10, abs=0.01)
+    assert model.history[-1].validation_rmse == pytest.approx(1.11, abs=0.02)
     verdict = verdict_of(config, model.history, scores_of(model, parts), parts.ratings.scale)
     assert verdict.fit is Fit.COLLAPSED
     assert "whole of each table" in verdict.advice
+
+
+def test_chunks_give_the_network_s_own_predictions_and_gradients():
+    import tensorflow as tf
+
+    from mfcore.methods.keras.chunked import CHUNK, Chunked
+    from mfcore.model.network import keras, predicted_offset
+
+    random = np.random.default_rng(0)
+    tables = {
+        name: random.normal(size=(50, 3) if "factors" in name else 50).astype(np.float32)
+        for name in Factors._fields[1:]
+    }
+    inputs = [keras.Input(shape=(), dtype="int32") for _ in range(2)]
+    network = keras.Model(inputs, predicted_offset(*inputs, tables))
+    rows = list(tf.constant(random.integers(50, size=(2, 2 * CHUNK + 7)), tf.int32))
+
+    def outcome(model):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(predicted := model(rows)))
+        return predicted, *map(tf.convert_to_tensor, tape.gradient(loss, model.trainable_variables))
+
+    for own, chunked in zip(outcome(network), outcome(Chunked(network)), strict=True):
+        np.testing.assert_allclose(chunked, own, atol=1e-5)

@@ -9,7 +9,7 @@ from mfcore.data.ratings import Ratings
 from mfcore.methods import sgd
 from mfcore.methods.blocks import Blocks
 from mfcore.methods.task import Task
-from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS
+from mfcore.model.biases import BIAS_SHRINKAGE
 from mfcore.model.factors import Factors
 from mfcore.numerics import compiled
 
@@ -37,10 +37,10 @@ def test_a_step_follows_the_gradient_that_keras_computes(k, recipe):
     }
     rate, penalty = 0.02, 0.05
     config = mfcore.Config(
-        method="sgd", recipe=recipe, k=k, learning_rate=rate, regularization=penalty
+        method="sgd", recipe=recipe, k=k, learning_rate=rate, regularization=penalty, prior=False
     )
     is_plain = recipe == "plain"
-    taste_weight = penalty * (1 if is_plain else 1 + RARE_ROW_RATINGS)
+    taste_weight = penalty * (1 if is_plain else 101)
     penalties = {
         name: keras.regularizers.L2(taste_weight if "factors" in name else BIAS_SHRINKAGE)
         for name in start

@@ -112,7 +112,7 @@ def test_every_rating_outside_the_test_part_is_checked_on_once():
         return list(zip(ratings.user_rows.tolist(), ratings.item_rows.tolist(), strict=True))
 
     allowed = sorted(pairs(PARTS.train) + pairs(PARTS.validation))
-    folds = list(folds_of(count=5))
+    folds = [(background.ratings, held_out) for background, held_out in folds_of(count=5)]
     assert sorted(pair for _, held_out in folds for pair in pairs(held_out)) == allowed
     assert all(sorted(pairs(train) + pairs(held_out)) == allowed for train, held_out in folds)
 
@@ -120,7 +120,9 @@ def test_every_rating_outside_the_test_part_is_checked_on_once():
 def test_cross_validation_gives_the_mean_and_spread_of_its_folds():
     folds = folds_of(count=3)
     trial = run_trial(folds, POOR, {}, never)
-    scores = [fit(train, POOR, held_out).best_epoch.validation_rmse for train, held_out in folds]
+    scores = [
+        fit(each.ratings, POOR, held_out).best_epoch.validation_rmse for each, held_out in folds
+    ]
     assert (trial.score, trial.spread) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)))
 
 

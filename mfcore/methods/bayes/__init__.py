@@ -12,8 +12,8 @@ from mfcore.model.registry import Footprint, method
     "Most accurate",
     "Bayesian sampling that learns its own regularization.",
     feedback=Feedback.RATINGS,
-    defaults={"k": 32, "epochs": 100},
-    footprint=Footprint(400, per_rating=48, table_copies=14, direction_copies=5),
+    defaults={"k": 32, "epochs": 100, "prior": True},
+    footprint=Footprint(400, per_rating=48, table_copies=14),
     place=3,
 )
 def train(task: Task) -> None:

@@ -21,11 +21,11 @@ from mfcore.methods.attributes import attributes
 from mfcore.methods.bayes.average import blend, centred
 from mfcore.methods.bayes.gibbs import Given, draw_rows
 from mfcore.methods.bayes.priors import Moments, Prior
-from mfcore.methods.features import features
+from mfcore.methods.prior import SIDES
 from mfcore.methods.task import Snapshot, Task, Uncertainty
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import Array, Floats, NamedArrays
-from mfcore.numerics.compiled import in_parallel, one_blas_thread
+from mfcore.numerics.compiled import in_parallel
 from mfcore.numerics.csr import CSR
 from mfcore.numerics.shares import in_shares
 from mfcore.numerics.simd import padded_table
@@ -33,7 +33,6 @@ from mfcore.numerics.simd import padded_table
 _OVERSHOOT = 0.85
 _PLAIN_SWEEPS = 3  # far from the posterior, overshooting only slows the approach
 _START_SPREAD = 0.1
-_MANY_ROWS = 100_000
 # A large ν holds a weight near 1. It has to be large for a busy row, or someone who gives
 # everything a 10 would outvote the rest; and for a row of few ratings, or on a lopsided scale
 # predictions would drift from the mean to the most common rating.
@@ -43,12 +42,11 @@ _LEAST_NOISE = 0.01  # a variance; it keeps float32 sound on ratings without any
 
 
 def train(task: Task) -> None:
-    with one_blas_thread():
-        chain = _Chain(task)
-        for epoch in task.epochs:
-            chain.sweep(epoch)
-            if not task.report(chain.snapshot()):
-                return
+    chain = _Chain(task)
+    for epoch in task.epochs:
+        chain.sweep(epoch)
+        if not task.report(chain.snapshot()):
+            return
 
 
 class _Chain:
@@ -62,19 +60,20 @@ class _Chain:
         )
 
         def start(side: int) -> _Side:
-            described = attributes(tables[side])
-            known = features(grouped[side], grouped[1 - side], described, self._random(0, side))
-            name = ("user", "item")[side]
-            return _Side(name, grouped[side], known, bool(described), task.config.k)
+            name = SIDES[side]
+            known = task.prior[name] if task.prior else np.ones((sizes[side], 1), np.float32)
+            is_described = bool(task.prior and attributes(tables[side]))
+            return _Side(name, grouped[side], known, is_described, task.config.k)
 
-        # Side by side is quicker, but learning the features is also the peak of memory.
-        self._sides = in_parallel(start, 2) if sum(sizes) < _MANY_ROWS else [start(0), start(1)]
+        self._sides = in_parallel(start, 2)
         self._users, self._items = self._sides
         self._level = 1.0  # τ
         if task.state:
             self._level = float(task.state["level"])
             for side in self._sides:
                 side.restore(task.state)
+                if self._seed and "shared" not in task.state:  # its features went by its seed
+                    side.regress(self._random(0, 0))
 
     def sweep(self, epoch: int) -> None:
         users, items = self._users, self._items
@@ -97,7 +96,12 @@ class _Chain:
         (user_bias, user_factors), (item_bias, item_factors) = users.learned(), items.learned()
         return Snapshot(
             Factors(0.0, user_bias, item_bias, user_factors, item_factors),
-            lambda: {"level": np.array(self._level), **users.state(), **items.state()},
+            lambda: {
+                "level": np.array(self._level),
+                "shared": np.ones(0),
+                **users.state(),
+                **items.state(),
+            },
             Uncertainty(users.noise, items.noise, users.variance, items.variance),
         )
 
@@ -182,6 +186,15 @@ class _Side:
 
     def draw_prior(self, random: np.random.Generator) -> None:
         self._prior = self._prior.redrawn(self._moments, random)
+
+    def regress(self, random: np.random.Generator) -> None:
+        """A prior for the rows as they stand."""
+        values, rated = self.table[:, : self._size] * self._rated, int(self._rated.sum())
+        self._moments = Moments(
+            rated, self._feature_square, self._features.T @ values, values.T @ values
+        )
+        self._prior = Prior.first(self._features.shape[1], self._size)
+        self.draw_prior(random)
 
     def typical_square(self) -> Floats:
         """The mean of z zᵀ over ratings, where z = [tastes, 1] is what the other side meets."""

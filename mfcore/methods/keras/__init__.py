@@ -12,8 +12,8 @@ from mfcore.model.registry import Footprint, method
     "Keras",
     "A Keras network, trained in mini-batches.",
     feedback=Feedback.RATINGS,
-    defaults={"k": 32, "epochs": 20, "regularization": 0.05, "learning_rate": 0.01}
-    | {"optimizer": "adam", "batch_size": 0, "biases": True},
+    defaults={"k": 32, "epochs": 20, "regularization": 0.05, "learning_rate": 0.015}
+    | {"optimizer": "adam", "batch_size": 0, "biases": True, "prior": True},
     footprint=Footprint(1000, per_rating=56, table_copies=15),
     place=1,
     uses_tensorflow=True,

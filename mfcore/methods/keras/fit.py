@@ -2,13 +2,10 @@
 
 Prediction, on standardized ratings: r̂ = b_u + b_i + P[u] · Q[i].
 
-Objective, with n the number of ratings of a row and N of all:
-
-    (Σ (r − r̂)² + λ Σ (n + n₀) |P or Q row|² + s Σ b²) / N
-
-The λ term is a penalty per rating, summed ahead by row; n₀ holds back rows with few ratings.
-Biases start from the biases-only model, whose shrinkage is s. Each batch takes one optimizer
-step on that objective's gradient, at a learning rate that falls with the epoch's number.
+Objective: Σ (r − r̂)² plus the penalties in `prior`, over the number of ratings. Each table's
+penalty is its layer's regularizer, whose means the callback renews between two epochs.
+Biases start from the biases-only model. Each batch takes one optimizer step on that objective's
+gradient, at a learning rate that falls with the epoch's number.
 
 The textbook recipe instead has the batch's RMSE plus λ × each whole table's squares as its
 loss, Keras' default initializer, and a constant learning rate.
@@ -23,16 +20,18 @@ import numpy as np
 
 from mfcore.model.network import keras, predicted_offset  # isort: skip  (sets TensorFlow up)
 import tensorflow as tf  # isort: skip
+from mfcore.methods.keras.chunked import CHUNK, Chunked, tables_of  # isort: skip
 
+from mfcore.methods.prior import Penalty, Pull, centred
 from mfcore.methods.task import Snapshot, Task
-from mfcore.model.biases import BIAS_SHRINKAGE, RARE_ROW_RATINGS, fit_biases
+from mfcore.model.biases import fit_biases
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import Array, NamedArrays
 
 START_SPREAD = 0.05  # as in Keras' default initializer
 HALVING_EPOCHS = 8.0
 AUTOMATIC_BATCHES = 16
-LARGEST_AUTOMATIC_BATCH = 2**17
+LARGEST_AUTOMATIC_BATCH = 2**19
 # XLA makes a step up to four times quicker, but takes half a second to compile.
 _WORTH_COMPILING = 2**20
 _NUMBERS_PER_CALL = 2**26
@@ -47,6 +46,7 @@ class _Pace(NamedTuple):
     batch_size: int
     steps_per_call: int  # Keras' callbacks, and so a stop, come only between calls
     steps_per_epoch: int
+    is_compiled: bool = True
 
 
 def train(task: Task) -> None:
@@ -69,7 +69,7 @@ def _pace(task: Task) -> _Pace:
     steps = math.ceil(len(ratings) / batch_size)
     numbers_per_step = (batch_size + len(ratings.users) + len(ratings.items)) * config.k
     if steps <= AUTOMATIC_BATCHES and numbers_per_step < _WORTH_COMPILING:
-        return _Pace(batch_size, 1, steps)
+        return _Pace(batch_size, 1, steps, False)
     calls = min(steps, math.ceil(steps * max(numbers_per_step, 2**17) / _NUMBERS_PER_CALL))
     steps_per_call = math.ceil(steps / calls)
     return _Pace(batch_size, steps_per_call, steps_per_call * math.ceil(steps / steps_per_call))
@@ -82,14 +82,16 @@ def _build(task: Task, pace: _Pace) -> keras.Model:
     penalties = (
         dict.fromkeys(tables, keras.regularizers.L2(config.regularization))
         if textbook
-        else _per_rating_penalties(task)
+        else {name: _RowPenalty(task, name, table) for name, table in tables.items()}
     )
     users, items = (keras.Input(shape=(), dtype="int32", name=side) for side in ("user", "item"))
     network = keras.Model((users, items), predicted_offset(users, items, tables, penalties))
+    if pace.batch_size > CHUNK and pace.is_compiled:
+        network = Chunked(network)
     network.compile(
         _OPTIMIZERS[config.optimizer](config.learning_rate),
         loss=_batch_rmse if textbook else "mse",
-        jit_compile=pace.steps_per_call > 1,
+        jit_compile=pace.is_compiled,
         steps_per_execution=pace.steps_per_call,
     )
     network.optimizer.build(network.trainable_variables)
@@ -118,29 +120,27 @@ def _starting_tables(task: Task) -> NamedArrays:
         if config.biases:
             tables[f"{side}_bias"] = table[:, 0]
     if config.biases and not textbook:
-        biases = fit_biases(replace(ratings, values=task.targets))
+        shrinkage = Pull(*task.prior["pull"] if task.prior else ()).bias_shrinkage
+        biases = fit_biases(replace(ratings, values=task.targets), shrinkage)
         tables.update(user_bias=biases.user_bias, item_bias=biases.item_bias)
     return tables
 
 
 class _RowPenalty(keras.Regularizer):
-    """Each row's squares, times that row's weight."""
+    """Each row's squared distance from its mean, times that row's weight."""
 
-    def __init__(self, weights: Array) -> None:
-        self._weights = tf.Variable(weights.astype(np.float32)[:, None], trainable=False)
+    def __init__(self, task: Task, name: str, table: Array) -> None:
+        self._penalty = Penalty(task, name)
+        weights = (self._penalty.weights / len(task.ratings)).astype(np.float32)
+        self._weights = tf.Variable(weights[:, None], trainable=False)
+        shape = table.reshape(len(table), -1).shape if task.prior else ()
+        self._means = tf.Variable(tf.zeros(shape), trainable=False)
+
+    def follow(self, table: Array) -> None:
+        self._means.assign(self._penalty.means(table))
 
     def __call__(self, table: Any) -> Any:
-        return tf.reduce_sum(self._weights * tf.square(table))
-
-
-def _per_rating_penalties(task: Task) -> dict[str, keras.Regularizer]:
-    ratings = task.ratings
-    penalties = {}
-    for side, counts in (("user", ratings.per_user), ("item", ratings.per_item)):
-        weights = task.config.regularization * (counts + RARE_ROW_RATINGS) / len(ratings)
-        penalties[f"{side}_factors"] = _RowPenalty(weights)
-        penalties[f"{side}_bias"] = keras.regularizers.L2(BIAS_SHRINKAGE / len(ratings))
-    return penalties
+        return tf.reduce_sum(self._weights * tf.square(table - self._means))
 
 
 def _batch_rmse(targets: Any, predicted: Any) -> Any:
@@ -182,6 +182,8 @@ class _Reporter(keras.callbacks.Callback):
         config = self._task.config
         slowdown = 1 if config.recipe == "textbook" else 1 + (epoch / HALVING_EPOCHS) ** 2
         self.model.optimizer.learning_rate = config.learning_rate / slowdown
+        for table in self.model.trainable_variables if self._task.prior else ():
+            table.regularizer.follow(table.numpy())
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         self.model.stop_training = batch < self._last_step and self._task.should_stop()
@@ -190,13 +192,11 @@ class _Reporter(keras.callbacks.Callback):
         if not self.model.stop_training:  # a broken epoch is dropped, and done again on Continue
             # These tensors keep their values: TensorFlow copies a variable before it next changes.
             values = [variable.value.read_value() for variable in _variables(self.model)]
-            snapshot = Snapshot(self._factors(), partial(_state, values))
+            snapshot = Snapshot(centred(self._factors(), self._task), partial(_state, values))
             self.model.stop_training = not self._task.report(snapshot)
 
     def _factors(self) -> Factors:
-        tables = {
-            layer.name: layer.embeddings.numpy() for layer in self.model.layers if layer.weights
-        }
+        tables = {name: table.numpy() for name, table in tables_of(self.model).items()}
         users, items = tables["user_factors"], tables["item_factors"]
         user_bias = tables.get("user_bias", np.zeros_like(users[:, :1]))
         item_bias = tables.get("item_bias", np.zeros_like(items[:, :1]))

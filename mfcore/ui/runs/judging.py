@@ -7,12 +7,18 @@ from mfcore.present.charts.comparison import gaps_to_leader
 from mfcore.present.verdict import conclusion
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
-from mfcore.ui.waiting import is_ready
+from mfcore.ui.waiting import follow_job, is_ready
 from mfcore.ui.widgets import show_chart
 from mfcore.workspace import Need, Run
 
 
 def show(runs: list[Run], names: dict[int, str]) -> None:
+    if busy := [run for run in runs if run.state.active]:
+        st.markdown(
+            plain(f"{names[busy[0].id]} is training. The answer comes when all have ended.")
+        )
+        follow_job(busy[0].job_id or 0)
+        return
     scored = [run for run in runs if run.is_settled and not run.split.holds_nothing_out]
     left_out = [f"{names[run.id]} {_why_left_out(run)}." for run in runs if run not in scored]
     held_out = {
@@ -58,8 +64,6 @@ def show(runs: list[Run], names: dict[int, str]) -> None:
 
 
 def _why_left_out(run: Run) -> str:
-    if run.state.active:
-        return "is still training"
     return "has no test score, as it trained on all ratings" if run.has_model else "has no model"
 
 

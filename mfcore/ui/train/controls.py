@@ -21,7 +21,7 @@ from mfcore.ui.text import plain
 from mfcore.workspace import Dataset
 
 _LONGER_LABELS = {"k": "K (hidden tastes)"}
-_ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases")
+_ADVANCED = ("optimizer", "learning_rate", "batch_size", "biases", "prior")
 
 
 def show(dataset: Dataset) -> tuple[Config, Split]:
@@ -29,6 +29,8 @@ def show(dataset: Dataset) -> tuple[Config, Split]:
     values = by_control(config, split)
     _show_main(values)
     _show_actions(dataset, config)
+    if can_edit() and len(suited_to(dataset.feedback)) > 1:
+        _offer_comparison(dataset, split)
     advanced = st.expander("Advanced", key="advanced", on_change="rerun")
     if advanced.open:
         with advanced:
@@ -96,6 +98,18 @@ def _show_actions(dataset: Dataset, config: Config) -> None:
     for preset in PRESETS.values():
         if preset.config.recipe == config.recipe != "standard":
             st.caption(preset.summary)
+
+
+def _offer_comparison(dataset: Dataset, split: Split) -> None:
+    if st.button(
+        "Compare methods",
+        icon=":material/compare_arrows:",
+        type="tertiary",
+        help="Trains each method with its usual settings on one split, and says which is best.",
+    ):
+        session().ticked = sorted(workspace().compare_methods(dataset.id, split))
+        select_run(session().ticked[0])
+        st.switch_page("pages/runs.py")
 
 
 def _show_advanced(values: dict[str, Any], splits: list[str]) -> None:
