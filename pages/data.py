@@ -7,5 +7,6 @@ st.title("Data", anchor=False)
 dataset = current_dataset()
 sources.show(dataset)
 with st.container():
-    loading.show()
-overview.show(dataset)
+    is_asking = loading.show()
+if not is_asking:
+    overview.show(dataset)

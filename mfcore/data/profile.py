@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from mfcore.data.events import NO_TIME
 from mfcore.data.ratings import Ratings, as_written
 from mfcore.numerics.arrays import Array
 
@@ -45,7 +46,7 @@ class Profile:
         tally = pd.Series(ratings.values, copy=False).value_counts().sort_index()
         values, counts = as_written(tally.index.to_numpy()), tally.to_numpy()
         bars = _in_even_steps if ratings.feedback.is_explicit else _in_round_steps
-        times = ratings.times
+        times = ratings.log.times if ratings.is_dated else None
         return cls(
             bars(values, counts),
             mean=float(np.average(values, weights=counts)),
@@ -53,7 +54,9 @@ class Profile:
             commonest_share=float(counts.max() / len(ratings)),
             users=Activity.of(ratings.per_user),
             items=Activity.of(ratings.per_item),
-            period=None if times is None else [int(times.min()), int(times.max())],
+            period=None
+            if times is None
+            else [int(times.min(initial=times.max(), where=times != NO_TIME)), int(times.max())],
         )
 
 

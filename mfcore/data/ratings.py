@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mfcore.data.events import Events
 from mfcore.data.feedback import Feedback, Scale
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.numerics.compiled import in_parallel
+
+_FIRST_DATE = 30_000_000  # the end of 1970
 
 
 class Pairs(NamedTuple):
@@ -41,12 +44,13 @@ class Ratings:
     values: Floats
     scale: Scale
     feedback: Feedback = Feedback.RATINGS
-    times: Array | None = None  # int64 Unix seconds
+    times: Array | None = None  # int64 Unix seconds, or the numbers of baskets; NO_TIME if unknown
     in_test_file: Array | None = None  # bool; set where a separate test file was joined on
     # One row per vocabulary row, missing values where the side file lacks the id.
     item_table: pd.DataFrame | None = None  # title, year (float), genres ("Comedy|Drama")
     user_table: pd.DataFrame | None = None  # any attributes, such as age, gender, occupation
     notes: list[str] = field(default_factory=list)
+    unmerged: Events | None = None  # set only where the events are not simply the pairs
 
     @classmethod
     def from_columns(cls, users: Any, items: Any, values: Any, **fields: Any) -> Ratings:
@@ -78,8 +82,31 @@ class Ratings:
         made = in_parallel(lambda column: list(makers.values())[column](), len(makers))
         columns = dict(zip(makers, made, strict=True))
         if self.times is not None:
-            columns["time"] = self.times.astype("datetime64[s]")
+            columns["time"] = self.times.astype("datetime64[s]" if self.is_dated else np.int64)
         return pd.DataFrame(columns, copy=False)
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """As `frame`, with every row that was kept, before pairs were merged."""
+        return replace(self, **self.log._asdict()).frame
+
+    @property
+    def log(self) -> Events:
+        return self.unmerged or Events(*self.pairs, self.times, self.in_test_file)
+
+    @cached_property
+    def is_dated(self) -> bool:
+        """False where times only put things in order."""
+        return self.times is not None and bool(self.times.max(initial=0) > _FIRST_DATE)
+
+    def of_events(self, events: Events, may_repeat: bool = True) -> Ratings:
+        """Other events under the same vocabularies, merged."""
+        pairs = events.merged(not self.feedback.is_explicit) if may_repeat else events
+        return replace(self, **pairs._asdict(), unmerged=None if pairs is events else events)
+
+    def cut(self, selection: Array) -> Ratings:
+        """Some of the events, merged."""
+        return self.of_events(self.log.take(selection), self.unmerged is not None)
 
     @property
     def pairs(self) -> Pairs:
@@ -126,15 +153,9 @@ class Ratings:
         ]
 
     def take(self, selection: Array | slice) -> Ratings:
-        """Some of the ratings, by position or mask, under the same vocabularies."""
-        return replace(
-            self,
-            user_rows=self.user_rows[selection],
-            item_rows=self.item_rows[selection],
-            values=self.values[selection],
-            times=None if self.times is None else self.times[selection],
-            in_test_file=None if self.in_test_file is None else self.in_test_file[selection],
-        )
+        """Some of the pairs, by position or mask, under the same vocabularies."""
+        pairs = Events(*self.pairs, self.times, self.in_test_file)
+        return self.of_events(pairs.take(selection), may_repeat=False)
 
     def align(self, other: Ratings) -> Pairs:
         """Other ratings, addressed by the rows of these."""

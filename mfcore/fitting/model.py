@@ -113,7 +113,9 @@ class Model:
         are_known = (pairs.user_rows >= 0) & (pairs.item_rows >= 0)
         both = zip(self.background.known.pairs, pairs, strict=True)
         columns = Pairs._make(np.concatenate([own, more[are_known]]) for own, more in both)
-        known = replace(self.ratings, **columns._asdict(), times=None, in_test_file=None)
+        known = replace(
+            self.ratings, **columns._asdict(), times=None, in_test_file=None, unmerged=None
+        )
         return replace(self, background=self.background.hiding(known))
 
     def save(self, path: str | os.PathLike[str]) -> None:

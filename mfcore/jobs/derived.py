@@ -45,12 +45,12 @@ class Derived:
 
     def ratings(self, dataset_id: str) -> Ratings:
         read = self.store.datasets.ratings
-        return self._cached("Opening the ratings", dataset_id, lambda: read(dataset_id))
+        return self._cached("Opening the ratings", self._key(dataset_id), lambda: read(dataset_id))
 
     def parts(self, dataset_id: str, split: Split) -> Parts:
         return self._cached(
             "Splitting the ratings",
-            (dataset_id, split),
+            self._key(dataset_id, split),
             lambda: self.store.datasets.parts(dataset_id, self.ratings(dataset_id), split),
         )
 
@@ -59,19 +59,23 @@ class Derived:
             # Only a split that a run has fixed is sure to stay the same.
             if not self.store.datasets.split_file(dataset_id, split).exists():
                 return compute()
+            if name == "prior":  # it draws on side files, which can be added
+                name += "".join(
+                    f"+{each[0]}" for each in self.store.datasets.get(dataset_id).side_tables
+                )
             return self._kept(self.store.datasets.split_file(dataset_id, split, name), compute)
 
         def make() -> Background:
             parts = self.parts(dataset_id, split)
             return Background(parts.train, parts.ratings, keep)
 
-        return self._cached("Opening the split", (dataset_id, split), make)
+        return self._cached("Opening the split", self._key(dataset_id, split), make)
 
     def scorer(self, dataset_id: str, split: Split, use_test: bool = True) -> Scorer:
         parts, background = self.parts(dataset_id, split), self.background(dataset_id, split)
         return self._cached(
             "Scoring the baselines",
-            (dataset_id, split, use_test),
+            self._key(dataset_id, split, use_test),
             lambda: Scorer(background, parts.validation, parts.test if use_test else None),
         )
 
@@ -90,11 +94,15 @@ class Derived:
         def make() -> Model:
             return self.store.runs.model(run, self.background(run.dataset_id, run.split))
 
-        return self._cached("Opening the model", run.key, make)
+        return self._cached("Opening the model", self._key(run.dataset_id, run.key), make)
 
     def taste_map(self, run: Run) -> TasteMap:
         model = self.model(run)
-        return self._cached("Drawing the map", run.key, lambda: TasteMap.of(model.recommender))
+        return self._cached(
+            "Drawing the map",
+            self._key(run.dataset_id, run.key),
+            lambda: TasteMap.of(model.recommender),
+        )
 
     def card(self, run: Run, step: Step = unwatched) -> ReportCard:
         def compute() -> NamedArrays:
@@ -122,7 +130,9 @@ class Derived:
         if need is Need.LISTS:
             return self.store.datasets.split_file(run.dataset_id, run.split, "signals")
         metrics = hashlib.sha256(" ".join(METRICS).encode()).hexdigest()[:8]
-        return self.store.runs.file(run, f"{need}-{metrics}")
+        return self.store.runs.file(
+            run, f"{need}-{metrics}-{self.store.datasets.edition(run.dataset_id)}"
+        )
 
     def make(self, run: Run, need: Need, step: Step) -> None:
         """See to it that its file is there."""
@@ -135,6 +145,9 @@ class Derived:
             self.card(run, step)
         else:
             self.tally(run, need)
+
+    def _key(self, dataset_id: str, *more: Hashable) -> Hashable:
+        return dataset_id, self.store.datasets.edition(dataset_id), *more
 
     def _cached[Value](self, doing: str, key: Hashable, make: Callable[[], Value]) -> Value:
         return self.cache.get((doing, key), make)

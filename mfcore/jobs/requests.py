@@ -27,6 +27,7 @@ class Request:
     unused: list[str] = field(default_factory=list)  # files that came along, and have no role
     changed: list[str] = field(default_factory=list)  # side files to add, swap or take away
     insists: bool = False  # on those, however few ids they match
+    is_previewed: bool = False  # it waits to be confirmed, even if it is plain
 
     @classmethod
     def again(cls, store: Store, dataset: Dataset) -> Request:

@@ -14,9 +14,9 @@ from mfcore.tuning.trials import Folds
 
 def tuning_folds(parts: Parts, plan: Plan) -> Folds:
     """The only way in for ratings, and where the test part is left behind."""
-    kept = parts.labels != Part.TEST
-    in_validation = parts.labels[kept] == Part.VALIDATION
-    return Folds(parts.ratings.take(kept), in_validation, plan.folds, plan.split.seed)
+    if plan.folds == 1:
+        return Folds(parts.train, parts.validation)
+    return Folds(parts.ratings.cut(parts.labels != Part.TEST), None, plan.folds, plan.split.seed)
 
 
 def tune(context: JobContext, search_id: int) -> None:

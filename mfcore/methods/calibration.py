@@ -66,7 +66,8 @@ def _suited_pull(ratings: Ratings, known: NamedArrays) -> Pull:
         return float(np.square(factors.predict(*asked.pairs[:2]) - asked.values).mean())
 
     def tried(pull: Pull) -> float:
-        config, ends = Config(method="sgd", k=16, epochs=10, learning_rate=0.15), []
+        config = Config(method="sgd", k=16, epochs=10, learning_rate=0.15)
+        ends: list[Factors] = []
         prior, epochs = strongest | {"pull": np.array(pull)}, range(1, config.epochs + 1)
 
         def keep(snapshot: Snapshot) -> bool:

@@ -29,10 +29,14 @@ def predictions(model: Model, user_row: int, item_rows: Array) -> pd.DataFrame:
 
 def rated_by(model: Model, parts: Parts, user_row: int) -> pd.DataFrame:
     """The user's own ratings, highest first: `predictions`, plus actual and part."""
-    positions = np.flatnonzero(parts.ratings.user_rows == user_row)
-    table = predictions(model, user_row, parts.ratings.item_rows[positions])
-    table.insert(2, "actual", as_written(parts.ratings.values[positions]))
-    table["part"] = PART_NAMES[parts.labels[positions]]
+    own, labels = parts.ratings.log.user_rows == user_row, parts.labels
+    events = parts.ratings.log.take(own)
+    pairs = parts.ratings.of_events(events)
+    table = predictions(model, user_row, pairs.item_rows)
+    table.insert(2, "actual", as_written(pairs.values))
+    # What was bought before and after a cut in time has been trained on.
+    first_part = pd.Series(labels[own]).groupby(events.item_rows).min()
+    table["part"] = PART_NAMES[first_part[pairs.item_rows]]
     return table.sort_values(["actual", "predicted"], ascending=False)
 
 

@@ -10,11 +10,11 @@ from mfcore.errors import UserError
 from mfcore.reading.choices import Choices, Question
 from mfcore.reading.companions import companions, side_role
 from mfcore.reading.files import File
-from mfcore.reading.grids import Grid
 from mfcore.reading.holdout import with_test_file
 from mfcore.reading.people import with_people
 from mfcore.reading.reader import Reader
 from mfcore.reading.report import Report
+from mfcore.reading.roles import Roles
 from mfcore.reading.side_files import read_side_file
 from mfcore.reading.titles import with_titles
 
@@ -44,6 +44,14 @@ def read_ratings(
         raise UserError(f"read_ratings has no keyword {unknown[0]}. It has {', '.join(keywords)}.")
     reader = Reader(source, Choices(**choices))
     ratings = reader.read()
+    is_told = None not in (choices.get("user_column"), choices.get("item_column"))
+    doubts = [each for each in reader.doubts if not (is_told and "user_column" in each.keywords)]
+    if doubts and not reader.choices.confirmed:
+        raise UserError(
+            f"{' '.join(each.text for each in doubts)} The best guess: {reader.sentence} Accept "
+            "that "
+            f"with confirmed=True, or give {', '.join(each.keywords for each in doubts)}."
+        )
     ratings.notes.extend(why_hopeless(ratings))
     named = {"users": users, "items": items, "test": test}
     given = {role: each for role, each in named.items() if each is not None}
@@ -62,8 +70,8 @@ def describes(file: File) -> str | None:
         layout = reader.layout
     except UserError:
         return role
-    if isinstance(layout, Grid):
-        return None
+    if not isinstance(layout, Roles):
+        return role if isinstance(layout, str) else None
     samples, has_header = reader.outline.samples, reader.outline.header is not None
     is_numbered = samples[0].is_row_numbers and not has_header
     return role if is_numbered or samples[layout.user].distinct_share > 0.9 else None
@@ -92,7 +100,8 @@ def add_side_files(
 
 def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Ratings, Report]:
     if role == "test":
-        settled: dict[str, Any] = {"kind": ratings.feedback.value, "not_rated": reader.placeholders}
+        settled = {name: each for name, each in reader.settled.items() if name != "scale"}
+        settled |= {"layout": reader.layout} if isinstance(reader.layout, str) else {}
         choices = replace(reader.choices, member=None, sheet=None, min_ratings=1, **settled)
         test = Reader(source, choices)
         return with_test_file(ratings, test.read()), test.report

@@ -4,12 +4,19 @@ import codecs
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from mfcore.errors import UserError
 
 # A header name or a position from 0. False says that the file has no such column.
 Column = str | int | None
+
+
+class Doubt(NamedTuple):
+    """A guess that the file doesn't bear out, and the keywords that would settle it."""
+
+    text: str
+    keywords: str
 
 
 class Question(UserError):
@@ -29,12 +36,19 @@ class Choices:
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
-    layout: Literal["long", "wide"] | None = None
+    layout: Literal["long", "wide", "baskets", "lists"] | None = None
     header: bool | None = None
     user_column: Column = None  # in a grid: the column that labels the rows
     item_column: Column = None
     rating_column: Column = None
     time_column: Column = None
+    title_column: Column = None
+    event_column: Column = None
+    item_columns: list[str | int] | None = None  # of a grid
+    event_weights: dict[str, float] | None = None  # 0 leaves a kind out; below 0, it is a return
+    value_order: list[str] | None = None  # answers in words, from the worst to the best
+    in_order: bool | None = None  # without times: whether a user's later rows came later
+    confirmed: bool = False  # accepts the best guess where the file leaves doubt
     swap: bool = False
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
@@ -60,6 +74,11 @@ class Choices:
             self.not_rated == "auto" or _are_numbers(self.placeholders),
             'a number, several numbers, None or "auto"',
         )
+        weights = self.event_weights or {}
+        are_weights = isinstance(weights, dict) and _are_numbers(tuple(weights.values()))
+        self._require("event_weights", are_weights, 'such as {"view": 1, "purchase": 10}')
+        for name in ("item_columns", "value_order"):
+            self._require(name, isinstance(getattr(self, name) or [], list | tuple), "a list")
         self._require("min_ratings", _are_numbers((least,)) and least >= 1, "1 or more")
         self._require("encoding", _is_encoding(self.encoding or "utf-8"), 'a name such as "cp949"')
 
@@ -85,10 +104,11 @@ SEPARATORS = {
 }
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "separator": (None, *SEPARATORS),
-    "layout": (None, "long", "wide"),
+    "layout": (None, "long", "wide", "baskets", "lists"),
     "header": (None, True, False),
-    "swap": (True, False),
+    **dict.fromkeys(("swap", "confirmed"), (True, False)),
     "decimal": (None, ".", ","),
+    "in_order": (None, True, False),
     "day_first": (None, True, False),
     "kind": (None, "ratings", "counts"),
 }

@@ -9,7 +9,7 @@ from mfcore.errors import UserError
 from mfcore.reading.files import File, readable
 
 # Each pattern is for a whole file or sheet name in lower case. Earlier ones are preferred.
-_ENDING = r"(\.(csv|tsv|txt|dat|xlsx|xls|ods|parquet))?(\.gz)?"
+_ENDING = r"(\.(csv|tsv|txt|dat|jsonl?|xlsx|xls|ods|parquet))?(\.gz)?"
 NAMES = {
     "ratings": [
         r"u\.data",

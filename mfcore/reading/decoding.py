@@ -68,7 +68,13 @@ class Text:
 def _detect(chunk: bytes) -> str:
     import chardet  # noqa: PLC0415
 
-    found = chardet.detect(chunk, max_bytes=len(chunk), include_encodings=_GUESSED)["encoding"]
+    # Among thousands of lines of digits, it would overlook the few that tell.
+    telling = (
+        chunk
+        if b"\0" in chunk
+        else b"\n".join(line for line in chunk.split(b"\n") if not line.isascii())
+    )
+    found = chardet.detect(telling, max_bytes=len(chunk), include_encodings=_GUESSED)["encoding"]
     if found is None:
         raise UserError(
             "This file is not a table. Use a CSV or text file, an Excel or ODS sheet, "

@@ -7,11 +7,12 @@ from typing import Any
 from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
 from mfcore.reading.grids import Grid
+from mfcore.reading.names import meaning
 from mfcore.reading.reader import Reader
 from mfcore.reading.text import TextTable
-from mfcore.text import shortened
+from mfcore.text import counted, shortened
 
-_ROWS, _CELLS, _OPTIONS = 6, 12, 200
+_ROWS, _OPTIONS = 5, 200
 
 
 @dataclass
@@ -24,19 +25,36 @@ class Diagnostics:
     first_rows: dict[str, list[str]] = field(default_factory=dict)  # by line number
     is_text: bool = False
     settled: dict[str, Any] = field(default_factory=dict)  # how each of the Choices came out
+    doubts: list[str] = field(default_factory=list)
+    result: str = ""  # what it gives, in a sentence
+    left_out: float = 0.0
+    is_plain: bool = True  # whether its columns are beyond doubt
 
 
 def diagnostics_of(reader: Reader, ratings: Ratings | None = None) -> Diagnostics:
     found = Diagnostics()
     with suppress(UserError):
         _fill(found, reader)
-    if ratings is not None:
-        found.settled |= {
-            "kind": ratings.feedback.value,
-            "scale": list(ratings.scale),
-            "not_rated": list(reader.placeholders),
-        }
+    found.settled |= reader.settled
+    found.doubts, found.left_out = [each.text for each in reader.doubts], reader.left_out
+    found.is_plain &= not (found.doubts or reader.settled.get("value_order"))
+    found.result = _result(ratings, reader) if ratings else ""
     return found
+
+
+def _result(ratings: Ratings, reader: Reader) -> str:
+    names = [name.lower() for name in reader.outline.names]
+    is_shop = any(meaning(name) in ("money", "order") or "cust" in name for name in names)
+    who, did, what = ("customer", "bought", "product") if is_shop else ("user", "picked", "item")
+    who = "basket" if reader.layout == "baskets" else who
+    users, items = counted(len(ratings.users), who), counted(len(ratings.items), what)
+    if ratings.feedback.is_explicit:
+        return (
+            f"{users} gave {items} {counted(len(ratings), 'rating')}, from {ratings.scale.low:g} "
+            f"to {ratings.scale.high:g}."
+        )
+    did = "held" if who == "basket" else "picked" if "event_weights" in reader.settled else did
+    return f"{users} {did} {items} {counted(int((ratings.log.values > 0).sum()), 'time')}."
 
 
 def _fill(found: Diagnostics, reader: Reader) -> None:
@@ -44,20 +62,35 @@ def _fill(found: Diagnostics, reader: Reader) -> None:
     assert reader.file is not None
     found.members, settled["member"] = list(reader.source.members)[:_OPTIONS], reader.file.member
     found.is_text = reader.file.form == "text"
-    if (table := reader.opened_table) is None:
+    if (table := vars(reader).get("table")) is None:  # no second try at one that didn't open
         return
     found.sheets, settled["sheet"] = table.sheets[:_OPTIONS], next(iter(table.sheets), None)
-    found.first_rows = {
-        str(row.line): [*map(shortened, row.cells[:_CELLS])] for row in table.head[:_ROWS]
-    }
     if isinstance(table, TextTable):
         settled |= {"separator": table.separator, "encoding": table.encoding}
-    found.columns = [*map(shortened, reader.outline.names[:_OPTIONS])]
-    settled["header"] = reader.outline.header is not None
-    layout = reader.layout
-    if isinstance(layout, Grid):
-        columns = {"user": layout.labels}
+    found.first_rows = {str(row.line): _cells(row.cells) for row in table.head[:_ROWS]}
+    outline = reader.outline
+    found.first_rows = {str(row.line): _cells(row.cells) for row in outline.body[:_ROWS]}
+    found.columns, settled["header"] = _cells(outline.names), outline.header is not None
+    settled["layout"] = "long"
+    if isinstance(layout := reader.layout, str):
+        settled["layout"], found.is_plain = layout, False
+    elif isinstance(layout, Grid):
+        settled |= {
+            "layout": "wide",
+            "user_column": layout.labels,
+            "item_columns": layout.values[:_OPTIONS],
+        }
+        found.is_plain = outline.header is None or len(layout.values) + 1 >= outline.width
     else:
         columns = (layout.swapped if reader.choices.swap else layout)._asdict()
-    settled["layout"] = "wide" if isinstance(layout, Grid) else "long"
-    settled |= {f"{role}_column": False if at is None else at for role, at in columns.items()}
+        settled |= {f"{role}_column": at for role, at in columns.items()}
+        spare = [
+            at for at, each in enumerate(outline.samples) if each.cells and at not in layout[:4]
+        ]
+        has_baskets = layout.time is not None and meaning(outline.names[layout.time]) == "order"
+        says_little = not outline.header and layout.rating is None
+        found.is_plain = not (has_baskets or says_little or any(outline.names[at] for at in spare))
+
+
+def _cells(cells: list[str]) -> list[str]:
+    return [shortened(cell, 80) for cell in cells[:_OPTIONS]]

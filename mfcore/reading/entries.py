@@ -1,24 +1,30 @@
 """A table's rows or a grid's cells as candidate ratings, each with the line that it came from."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfcore.errors import UserError
 from mfcore.numerics.arrays import Array, Rows
 from mfcore.reading import limits
 from mfcore.reading.columns import Coded, Coder, Growing, as_text, mask, tidy
-from mfcore.reading.grids import Grid
+from mfcore.reading.grids import Grid, item_names
 from mfcore.reading.names import meaning
 from mfcore.reading.outline import Outline
 from mfcore.reading.report import LISTED_PER_REASON, Report
 from mfcore.reading.roles import Roles
 from mfcore.reading.table import Block, Part, Progress, Stray, Table
+from mfcore.reading.text import TextTable
 from mfcore.reading.times import TimeColumn
 from mfcore.text import counted, quoted
+
+_NO_LIST = re.compile(r"# .*|sep=.*|(\w+ )?((item|product)s?[ _]?\d* *)+", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +38,9 @@ class Entries:
     times: TimeColumn | None
     report: Report
     unit: str = "row"
+    titles: Coded | None = None
+    kinds: Coded | None = None  # of event
+    baskets: Coded | None = None  # their numbers, where there are no times
     kept: Array = field(init=False)
 
     def __post_init__(self) -> None:
@@ -84,19 +93,41 @@ def body_blocks(
 def row_entries(
     table: Table, outline: Outline, roles: Roles, report: Report, progress: Progress
 ) -> Entries:
-    users, items = Coder(), Coder()
-    values = None if roles.rating is None else Coder()
-    times = None if roles.time is None else TimeColumn()
-    gatherers = [each for each in (users, items, values, times) if each]
-    lines = Growing(np.int32)
-    wanted = [column for column in roles if column is not None]
-    for block in body_blocks(table, outline, wanted, report, progress, roles.time):
+    wanted = {role: at for role, at in roles._asdict().items() if at is not None}
+    if roles.time is not None and meaning(outline.names[roles.time]) == "order":
+        wanted["basket"] = wanted.pop("time")
+    times, lines = TimeColumn() if "time" in wanted else None, Growing(np.int32)
+    coders = {role: Coder() for role in wanted if role != "time"}
+    for block in body_blocks(
+        table, outline, [*wanted.values()], report, progress, wanted.get("time")
+    ):
         lines.add(block.lines)
         limits.check_ratings(lines.size)
-        for gatherer, cells in zip(gatherers, block.columns, strict=True):
-            gatherer.add(cells)
-    coded_values = values.finish() if values else None
-    return Entries(lines.finish(), users.finish(), items.finish(), coded_values, times, report)
+        for role, cells in zip(wanted, block.columns, strict=True):
+            (times if times and role == "time" else coders[role]).add(cells)
+    coded = {role: coder.finish() for role, coder in coders.items()}
+    users, items, values = coded["user"], coded["item"], coded.get("rating")
+    more = map(coded.get, ("title", "event", "basket"))
+    return Entries(lines.finish(), users, items, values, times, report, "row", *more)
+
+
+def list_entries(table: Table, has_users: bool, report: Report, progress: Progress) -> Entries:
+    """Each line is a user and their items, or else a basket, which stands in for its buyer."""
+    if not isinstance(table, TextTable):
+        raise UserError("Only text or a sheet can hold a list on each line. Choose another layout.")
+    users, items, lines = Coder(), Coder(), Growing(np.int32)
+    for rows, share_read in table.rows():
+        rows = [row for row in rows if row.filled and not _NO_LIST.fullmatch(" ".join(row.cells))]
+        lists = [[cell for cell in row.cells[has_users:] if cell.strip()] for row in rows]
+        owners = [row.cells[0] if has_users else f"Basket {row.line}" for row in rows]
+        places = np.repeat(np.arange(len(rows)), [*map(len, lists)])
+        users.add(pa.array(owners, pa.large_string()).take(places))
+        items.add(pa.array(chain.from_iterable(lists), pa.large_string()))
+        lines.add(np.array([row.line for row in rows], np.int32)[places])
+        limits.check_ratings(lines.size)
+        progress(share_read)
+    report.notes += table.notes
+    return Entries(lines.finish(), users.finish(), items.finish(), None, None, report, "cell")
 
 
 def grid_entries(
@@ -121,8 +152,7 @@ def grid_entries(
             labels += [str(number) for number in block.lines[used] - outline.first_line + 1]
         else:
             labels += tidy(as_text(block.columns[-1]).take(used)).to_pylist()
-    names = [outline.names[at] if outline.header else str(n) for n, at in enumerate(grid.values, 1)]
-    names = tidy(pa.array(names, pa.large_string())).to_pylist()
+    names = tidy(pa.array(item_names(outline, grid), pa.large_string())).to_pylist()
     down = Coded(rows.finish(), _told_apart(labels, report))
     across = Coded(columns.finish(), _told_apart(names, report))
     users, items = (across, down) if grid.rows_are_items else (down, across)

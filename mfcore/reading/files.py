@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -77,9 +78,11 @@ class File:
 
     @cached_property
     def form(self) -> str:
-        """One of zip, workbook, parquet and text, by content: extensions are often wrong."""
+        """One of zip, workbook, parquet, json and text, by content: endings are often wrong."""
         with self.open() as stream:
-            magic = stream.unpacked.read(4)
+            magic = (start := stream.unpacked.read(200))[:4]
+            if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start):
+                return "json"
             if magic == _ZIP and self.member is None:
                 archive = zipfile.ZipFile(stream.unpacked)
                 if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
@@ -110,7 +113,7 @@ class File:
         """None unless this is text that is not packed, and so is no larger than it looks."""
         with self.open() as stream:
             is_packed = self.member is not None or isinstance(stream.unpacked, gzip.GzipFile)
-            return None if is_packed or self.form != "text" else stream.stored_size
+            return None if is_packed or self.form not in ("text", "json") else stream.stored_size
 
     def chunks(self) -> Iterator[tuple[bytes, float]]:
         """The unpacked bytes in pieces, each with the share of the file read so far."""

@@ -5,12 +5,30 @@ import statistics
 from typing import NamedTuple
 
 from mfcore.errors import UserError
-from mfcore.reading.choices import Choices
-from mfcore.reading.names import column_meaning, meaning
+from mfcore.reading.choices import Choices, Doubt
+from mfcore.reading.names import column_meaning, meaning, ranked_meaning
 from mfcore.reading.outline import Outline, Sample
 
 _SURELY_WIDE = 8  # columns of numbers
-_ABOUT_THE_ROW = ("summary", "count", "id", "year", "time", "genres", "other", "user", "item")
+_ABOUT_THE_ROW = (
+    "summary",
+    "count",
+    "id",
+    "year",
+    "time",
+    "genres",
+    "other",
+    "user",
+    "item",
+    "money",
+    "order",
+    "description",
+)
+_ABOUT_A_PERSON = re.compile(
+    r"\b(age|size|number of|how (many|old|long)|income|years|children|household|height|zip|postcode"
+    r"|duration|progress)\b",
+    re.IGNORECASE,
+)
 
 
 class Grid(NamedTuple):
@@ -19,27 +37,51 @@ class Grid(NamedTuple):
     rows_are_items: bool
 
 
-def find_grid(outline: Outline, choices: Choices) -> Grid | None:
+def find_grid(outline: Outline, choices: Choices, doubts: list[Doubt]) -> Grid | None:
     """None for a table with a row per rating."""
     named = (choices.item_column, choices.rating_column, choices.time_column)
     if choices.layout == "long" or (not choices.layout and named != (None, None, None)):
         return None
     labels = _label_column(outline, choices)
     values = [at for at in range(outline.width) if at != labels and _holds_values(outline, at)]
-    if not choices.layout and not _is_grid(outline, labels, values):
+    if choices.item_columns:
+        values = sorted({*map(outline.position, choices.item_columns)} - {labels})
+    elif not choices.layout and not _is_grid(outline, labels, values):
         return None
-    if labels is None and _counts_the_row(outline):
+    elif labels is None and _counts_the_row(outline):
         values = [at for at in values if at]
     if not values:
         raise UserError("This file has no columns of numbers, so it can't be read as a grid.")
+    if not choices.item_columns and outline.header:
+        tops = {at: max(outline.samples[at].numbers, default=0) for at in values[:50]}
+        usual = statistics.median(tops.values())
+        odd = [at for at, top in tops.items() if top > 3 * max(usual, 4) and top != 99]
+        odd += [at for at in values if _ABOUT_A_PERSON.search(_question(outline.names[at]))]
+        if len(values) <= 50 and len(rest := [at for at in values if at not in odd]) > 1 and odd:
+            names = ", ".join(map(outline.label, sorted({*odd})))
+            doubts.append(Doubt(f"{names} may not be something that was rated.", "item_columns"))
+            values = rest
     return Grid(labels, values, _rows_are_items(outline, labels, values) != choices.swap)
+
+
+def item_names(outline: Outline, grid: Grid) -> list[str]:
+    """Of the columns of values. A form writes the same question before each: Do you like? [Tea]"""
+    names = [outline.names[at] if outline.header else str(n) for n, at in enumerate(grid.values, 1)]
+    if len({*map(_question, names)}) == 1 and all(name.endswith("]") for name in names):
+        return [name[len(_question(name)) + 1 : -1] for name in names]
+    return names
+
+
+def _question(name: str) -> str:
+    return name.partition("[")[0]
 
 
 def _holds_values(outline: Outline, column: int) -> bool:
     sample, name = outline.samples[column], outline.names[column]
-    if len(name) > 1 and meaning(name) in _ABOUT_THE_ROW:
+    is_named_item = meaning(name) == "item" and ranked_meaning(name)[1] >= 0  # Beer, not Beer id
+    if len(name) > 1 and meaning(name) in _ABOUT_THE_ROW and not is_named_item:
         return False
-    return sample.is_numeric or not sample.known
+    return sample.is_numeric or sample.is_opinions or not sample.known
 
 
 def _label_column(outline: Outline, choices: Choices) -> int | None:
@@ -51,7 +93,9 @@ def _label_column(outline: Outline, choices: Choices) -> int | None:
         for name, sample in zip(outline.names, outline.samples, strict=True)
     ]
     named = column_meaning(names, "user", "title", "item", "name")
-    texts = [at for at in filled if outline.samples[at].is_text]
+    texts = [
+        at for at in filled if outline.samples[at].is_text and not outline.samples[at].is_opinions
+    ]
     if named is not None or texts or not filled:
         return named if named is not None else next(iter(texts), None)
     first = outline.samples[filled[0]]
@@ -64,9 +108,17 @@ def _label_column(outline: Outline, choices: Choices) -> int | None:
 
 
 def _is_grid(outline: Outline, labels: int | None, values: list[int]) -> bool:
-    meanings = {meaning(name) for name in outline.names[:100] if len(name) > 1}
-    if "rating" in meanings or ("user" in meanings and meanings & {"item", "title"}):
+    meanings = {meaning(name) for name in outline.names[:100] if len(name) > 1 and "[" not in name}
+    has_items = meanings & {"item", "title", "description"}
+    is_survey = (
+        labels is not None and outline.samples[labels].distinct_share == 1 and len(outline.body) > 5
+    )
+    if is_survey and sum(max(outline.samples[at].numbers, default=99) <= 10 for at in values) > 3:
+        has_items = set()
+    if "rating" in meanings or (has_items and meanings & {"user", "order", "count", "money"}):
         return False
+    if sum(outline.samples[at].is_opinions for at in values) > 1:
+        return True
     texts = sum(sample.is_text for sample in outline.samples)
     numbers = [number for at in values[:100] for number in outline.samples[at].numbers]
     used = [at for at in values if outline.samples[at].known or outline.names[at]]

@@ -6,13 +6,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfcore.data.vocabulary import Vocabulary
+from mfcore.errors import UserError
 from mfcore.numerics.arrays import Array, Rows
 from mfcore.reading.columns import Coded, mask
 from mfcore.reading.entries import Entries
 from mfcore.reading.names import meaning
 from mfcore.text import quoted
 
-_NO_ID = ["", "-", "–", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"]
+_NO_ID = [
+    "",
+    "-",
+    "–",
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#NAME?",
+    "#DIV/0!",
+    "NULL",
+    "null",
+    "\\N",
+    "nan",
+    "NaN",
+    "<NA>",
+]
+_NO_USER = ["None", "N/A", "n/a", "(null)", "undefined", "Guest", "guest", "Anonymous", "anonymous"]
 
 
 def skip_rows_without_ids(entries: Entries, header: tuple[str, str] = ("", "")) -> None:
@@ -29,7 +46,16 @@ def skip_rows_without_ids(entries: Entries, header: tuple[str, str] = ("", "")) 
                 has_word = column.codes == column.codes[last]
                 entries.skip(has_word & (has_word.sum() == 1), "a row of totals")
     for column, role in ((users, "user"), (items, "item")):
-        entries.skip_texts(column, _among(column, _NO_ID), f"no {role}")
+        entries.skip_texts(
+            column, _among(column, _NO_ID + _NO_USER * (role == "user")), f"no {role}"
+        )
+        rounded = pc.match_substring_regex(column.texts, r"^\d([.,]\d+)?[eE]\+[1-9]\d$")
+        if examples := column.texts.filter(rounded):
+            raise UserError(
+                f"A spreadsheet has rounded the {role} ids, such as {quoted(examples[0].as_py())}, "
+                f"so different {role}s can't be told apart. Export the file again and load it "
+                "without saving it in a spreadsheet, or import that column there as Text."
+            )
 
 
 def _among(column: Coded, texts: list[str]) -> Array:

@@ -17,6 +17,8 @@ MISSING = {"", "-", "–", "—", "?", ".", "na", "n/a", "n.a.", "nan", "null", 
 _WORDS = {"yes": "1", "no": "0", "true": "1", "false": "0", "like": "1", "dislike": "0"}
 _PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _UNIT = re.compile(r"(?<=\d) ?(stars?|points?|점|%|★|(/|out of) ?\d+)$")
+# A survey's ends: 5 - Excellent, or Excellent (5).
+_LABELLED = re.compile(r"(-?\d\d?) ?[-–—=:.()] ?[^\W\d]\D*|[^\W\d]\D* \((-?\d\d?)\)")
 _GROUPED = {mark: rf"^[+-]?[1-9][0-9]{{0,2}}([{mark}][0-9]{{3}})+$" for mark in ",."}
 _GROUPED_AND_DECIMALS = r"([+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(\.[0-9]+)?"
 
@@ -54,7 +56,10 @@ def _is_fraction(cell: str) -> bool:
 def _bare(cell: str) -> str:
     if stars := re.fullmatch("([★⭐]+)(½?)☆*", cell.replace("\ufe0f", "")):
         return str(len(stars[1]) + 0.5 * len(stars[2]))
-    text = unicodedata.normalize("NFKC", cell[:100]).lower().replace("−", "-").lstrip("'")
+    if labelled := _LABELLED.fullmatch(cell[:100]):
+        return labelled[1] or labelled[2]
+    cell = re.sub(r"(?<=\d) ?½", ".5", cell[:100]).replace("½", "0.5")
+    text = unicodedata.normalize("NFKC", cell).lower().replace("−", "-").lstrip("'")
     return _WORDS.get(text) or re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", _UNIT.sub("", text))
 
 

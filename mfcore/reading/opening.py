@@ -8,6 +8,7 @@ from mfcore.errors import UserError
 from mfcore.reading.choices import Choices
 from mfcore.reading.companions import pick_member
 from mfcore.reading.files import File
+from mfcore.reading.json_records import json_frame
 from mfcore.reading.table import Table
 from mfcore.reading.text import TextTable
 from mfcore.reading.typed import frame_table, parquet_table
@@ -21,6 +22,8 @@ def open_table(source: Any, choices: Choices, role: str = "ratings") -> Table:
         table = frame_table(source)
     elif (file := pick_member(File.of(source), role, choices.member)).form == "workbook":
         table = sheet_table(file, choices.sheet, role)
+    elif file.form == "json":
+        table = frame_table(json_frame(file), "JSON")
     elif file.form == "parquet":
         table = parquet_table(file)
     else:

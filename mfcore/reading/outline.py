@@ -10,6 +10,7 @@ from mfcore.reading.names import meaning
 from mfcore.reading.numbers import is_missing, to_number
 from mfcore.reading.table import Row, Table
 from mfcore.reading.times import looks_like_date
+from mfcore.reading.words import opinion
 from mfcore.text import quoted
 
 _ROWS_ABOVE = 30
@@ -33,9 +34,14 @@ class Sample:
     def is_dates(self) -> bool:
         return sum(map(looks_like_date, self.known[:20])) > 0.6 * len(self.known[:20])
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         return bool(self.known) and not self.is_numeric and not self.is_dates
+
+    @property
+    def is_opinions(self) -> bool:
+        known = self.known[:30]
+        return self.is_text and sum(opinion(cell) is not None for cell in known) > 0.6 * len(known)
 
     @property
     def is_row_numbers(self) -> bool:
@@ -126,6 +132,30 @@ def find_outline(table: Table, header: bool | None) -> Outline:
     return Outline(rows[:start], rows[start] if header else None, body)
 
 
+def ragged_layout(rows: list[Row]) -> str | None:
+    """ "baskets" or "lists" where lines differ in length, and hold names rather than values."""
+    extents = [row.extent for row in rows]
+    if (
+        len(rows) < 5
+        or extents.count(_usual(extents)) > 0.8 * len(rows)
+        or _named_header(rows) >= 0
+    ):
+        return None
+    later = Sample([cell for row in rows[1:] for cell in row.cells[1:30]])
+    has_gaps = sum(row.filled < row.extent for row in rows) > len(rows) / 10
+    are_values = later.is_opinions or (later.is_numeric and later.distinct_share < 0.05)
+    are_values |= later.is_numeric and all(abs(each) <= 10 or each % 1 for each in later.numbers)
+    has_columns = any(
+        Sample([row.cell(at) for row in rows]).is_numeric != later.is_numeric and rows[-1].cell(at)
+        for at in (1, 2)
+    )
+    if has_gaps or are_values or has_columns or len(set(extents)) < 3:
+        return None
+    first = Sample([row.cells[0] for row in rows])
+    is_apart = first.is_numeric or len({*first.cells} & {*later.cells}) < 0.1 * len({*first.cells})
+    return "lists" if is_apart and first.distinct_share > 0.95 else "baskets"
+
+
 def _usual(counts: list[int]) -> int:
     return max(statistics.multimode(counts), default=0)
 
@@ -175,6 +205,8 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     if len(words) > len(over_values) / 2:
         return True
     labels = row.cells[1 : row.extent]
+    if sum(each.is_opinions for each in samples) > 1 and not Sample(row.cells).is_opinions:
+        return True
     if any(len(cell) > 1 and meaning(cell) in ("user", "item") for cell in row.cells[:50]):
         return not any(row.cells[0] == each.cells[0] for each in below)
     if len(labels) < 2 or not all(labels) or len(set(labels)) < len(labels):

@@ -32,7 +32,7 @@ def read_pairs(source: Any, known: Ratings | None = None) -> PairList:
     """
     table, report = open_table(source, Choices()), Report()
     outline = find_outline(table, None)
-    roles = find_roles(outline, Choices())._replace(rating=None, time=None)
+    roles = Roles(*find_roles(outline, Choices(), [])[:2])
     if known is not None and meaning(outline.names[roles.user]) != "user":
         swapped = roles.swapped
         if _matches(outline, swapped, known) > 1.5 * _matches(outline, roles, known):

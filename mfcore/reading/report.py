@@ -1,5 +1,6 @@
 """The account of a reading: what was assumed, and every row that was left out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,16 +18,17 @@ class Report:
     notes: list[str] = field(default_factory=list)
     skipped_count: int = 0
     _listed: list[pd.DataFrame] = field(default_factory=list)
+    reasons: Counter[str] = field(default_factory=Counter)
 
     def skip(self, reason: str, lines: Any, contents: Any, count: int, unit: str = "row") -> None:
         """Note that `count` rows were left out. The lines and contents are of the first ones."""
         if count:
             self.notes.append(f"Skipped {counted(count, unit)} ({on_lines(lines)}): {reason}.")
-            self.list_rows(reason, lines, contents, count)
-
-    def list_rows(self, reason: str, lines: Any, contents: Any, count: int) -> None:
-        self.skipped_count += count
-        self._listed.append(pd.DataFrame({"line": lines, "reason": reason, "content": contents}))
+            self.skipped_count += count
+            self.reasons[reason] += count
+            self._listed.append(
+                pd.DataFrame({"line": lines, "reason": reason, "content": contents})
+            )
 
     def include(self, other: Report, name: str) -> None:
         """Take over the report on another file, such as the titles file."""

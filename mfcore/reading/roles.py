@@ -1,73 +1,102 @@
-"""Which column holds the user, the item, the rating and the time, in a row-per-rating table."""
+"""What each column holds, in a table with a row for each rating or purchase.
+
+A role is given on evidence: a column's name or, without a header, its place. Anything else is a
+best guess, and comes with a doubt.
+"""
 
 from typing import NamedTuple
 
 from mfcore.errors import UserError
-from mfcore.reading.choices import Choices
+from mfcore.reading.choices import Choices, Doubt
 from mfcore.reading.names import column_meaning, meaning
 from mfcore.reading.outline import Outline, Sample
 
 _MEANINGS = {
     "user": ("user",),
-    "item": ("item", "title"),
+    "item": ("item", "title", "description"),
     "rating": ("rating", "count"),
-    "time": ("time",),
+    "time": ("time", "order"),
+    "title": ("title", "description"),
+    "event": ("event",),
 }
+# In a shop's export, these are as likely to be about tax, parcels or loyalty cards.
+_VAGUE = ("rate", "value", "weight", "points", "grade", "note", "score", "r", "like")
 
 
 class Roles(NamedTuple):
     user: int
     item: int
-    rating: int | None
-    time: int | None
+    rating: int | None = None
+    time: int | None = None
+    title: int | None = None
+    event: int | None = None
 
     @property
     def swapped(self) -> Roles:
-        return self._replace(user=self.item, item=self.user)
+        return self._replace(user=self.item, item=self.user, title=None)
 
 
-def find_roles(outline: Outline, choices: Choices) -> Roles:
-    """Go by the user's choice, then by the header, then by what the columns hold."""
-    found = _chosen(outline, choices)
-    for role, meanings in _MEANINGS.items():
-        names = ["" if at in found.values() else name for at, name in enumerate(outline.names)]
-        if role not in found and (column := column_meaning(names, *meanings)) is not None:
-            found[role] = column
-    has_named_ids = "user" in found and "item" in found
-    free = {
-        at: sample
-        for at, sample in enumerate(outline.samples)
-        if sample.cells and at not in found.values() and _could_have_role(outline.names[at])
-    }
-    ids_needed = ("user" not in found) + ("item" not in found)
-    if "time" not in found and len(free) > ids_needed:
-        found["time"] = _time_column(free, ids_needed)
-        free = {at: sample for at, sample in free.items() if at != found["time"]}
-    needed = ids_needed + ("rating" not in found)
-    for at, sample in list(free.items())[:1]:
-        is_unnamed = outline.header and meaning(outline.names[at] or "id") == "id"
-        if (len(free) > needed and (sample.is_row_numbers or is_unnamed)) or (
-            is_unnamed and has_named_ids and (at == 0 or outline.names[at])
-        ):
-            del free[at]
-    if "rating" not in found:
-        found["rating"] = _rating_column(free, ids_needed)
-    spare = [at for at in free if at != found["rating"]]
-    user, item = (found.get(role, -1) for role in ("user", "item"))
-    user = spare.pop(0) if user == -1 and spare else user
-    item = spare.pop(0) if item == -1 and spare else item
-    if user is None or item is None or -1 in (user, item):
-        raise UserError(
-            f"No column of {'users' if user in (None, -1) else 'items'} was found among "
-            f"{', '.join(map(outline.label, range(min(outline.width, 8))))}. A ratings file has a "
-            "column of users and one of items. Add a list of titles or people once that is in."
+def find_roles(outline: Outline, choices: Choices, doubts: list[Doubt]) -> Roles:
+    found, names = _chosen(outline, choices), outline.names
+    is_shop = any(meaning(name) in ("money", "count", "order") for name in names)
+
+    def is_free(at: int) -> bool:
+        return at not in found.values() and bool(outline.samples[at].cells)
+
+    def doubt(role: str, at: int, guess: str) -> None:
+        doubts.append(
+            Doubt(f"Its name doesn't say whether {outline.label(at)} {guess}.", f"{role}_column")
         )
-    # Without a header, the fourth of four columns is the time, whatever its unit.
-    is_fourth_left = not outline.header and outline.width == 4 and spare == [3]
-    if is_fourth_left and choices.time_column is None and free[3].is_numeric:
-        found["time"] = found.get("time") or 3
-    roles = Roles(user, item, found["rating"], found.get("time"))
+
+    for role, meanings in _MEANINGS.items():
+        usable = [name if is_free(at) else "" for at, name in enumerate(names)]
+        if role == "rating" and is_shop:
+            usable = ["" if name.lower() in _VAGUE else name for name in usable]
+        if role == "item" and sum(meaning(name) in meanings for name in usable) > 1:
+            usable = [name * _is_filled(outline, at) for at, name in enumerate(usable)]
+        if role not in found and (at := column_meaning(usable, *meanings)) is not None:
+            found[role] = at
+
+    unnamed = [at for at, name in enumerate(names) if is_free(at) and meaning(name) in _UNTOLD]
+    needed = [role for role in ("user", "item") if role not in found]
+    if len(unnamed) > len(needed) and _is_index(outline, unnamed[0], len(unnamed) - len(needed)):
+        unnamed.pop(0)
+    if "time" not in found and (at := _time_column(outline, unnamed, len(needed))) is not None:
+        found["time"] = unnamed.pop(unnamed.index(at))
+    is_nameless = not outline.header or (choices.header and not any(map(meaning, names)))
+    goes_by_place = is_nameless and outline.width <= 5
+    for role in needed:
+        if role == "user" and meaning(names[found.get("time") or 0]) == "order" and "time" in found:
+            unnamed.insert(0, found.pop("time") or 0)  # baskets stand in for unknown buyers
+        if not unnamed:
+            raise UserError(
+                f"No column of {role}s was found among "
+                f"{', '.join(map(outline.label, range(min(outline.width, 8))))}. A ratings file "
+                "has "
+                "a column of users and one of items. Add a list of titles or people once that is "
+                "in."
+            )
+        found[role] = at = unnamed.pop(0)
+        is_corner = at == 0 and not names[0] and len(needed) == 1
+        if not (goes_by_place or is_corner):
+            doubt(role, at, f"holds the {role}s")
+    numeric = [at for at in unnamed if outline.samples[at].is_numeric]
+    if "rating" not in found and numeric and not is_shop:
+        if goes_by_place or _looks_rated(outline.samples[numeric[0]]):
+            found["rating"] = numeric[0]
+        if not goes_by_place or numeric[0] != unnamed[0]:
+            doubt("rating", numeric[0], "holds ratings")
+    elif "rating" not in found and goes_by_place and unnamed:
+        doubts.append(
+            Doubt("It has no column of ratings, so it may be the wrong file.", "rating_column")
+        )
+    roles = Roles(**found)  # type: ignore[arg-type]
+    if roles.user is None or roles.item is None:
+        raise UserError("One column must say who, and another what. Give each its role.")
     return roles.swapped if choices.swap else roles
+
+
+_UNTOLD = (None, "id", "name")
 
 
 def _chosen(outline: Outline, choices: Choices) -> dict[str, int | None]:
@@ -83,44 +112,32 @@ def _chosen(outline: Outline, choices: Choices) -> dict[str, int | None]:
     return chosen
 
 
-def _could_have_role(name: str) -> bool:
-    return meaning(name) in (None, "id", "name")
+def _is_filled(outline: Outline, column: int) -> bool:
+    return len(outline.samples[column].cells) >= 0.9 * max(len(s.cells) for s in outline.samples)
 
 
-def _time_column(free: dict[int, Sample], ids_needed: int) -> int | None:
-    dates = [at for at, sample in free.items() if sample.is_dates]
-    stamps = [at for at, sample in free.items() if _holds_timestamps(sample)]
-    after_ids = [at for at in stamps if at in list(free)[ids_needed:]]
-    leading = stamps if len(free) > ids_needed + 1 else []
-    return next(iter(dates + after_ids + leading), None)
+def _is_index(outline: Outline, column: int, spare: int) -> bool:
+    """Whether it only numbers the rows."""
+    if outline.header:
+        return meaning(outline.names[column] or "id") == "id"
+    return spare > 1 and outline.samples[column].is_row_numbers and len(outline.body) > 9
 
 
-def _holds_timestamps(sample: Sample) -> bool:
-    def is_timestamp(number: float) -> bool:
-        return any(3e8 < number / unit < 4e9 for unit in (1, 1e3, 1e6, 1e9))
+def _time_column(outline: Outline, columns: list[int], ids_needed: int) -> int | None:
+    def holds_stamps(numbers: list[float]) -> bool:
+        fits = (any(3e8 < each / unit < 4e9 for unit in (1, 1e3, 1e6, 1e9)) for each in numbers)
+        return sum(fits) > 0.9 * len(numbers)
 
-    return sample.is_numeric and sum(map(is_timestamp, sample.numbers)) > 0.9 * len(sample.numbers)
-
-
-def _rating_column(free: dict[int, Sample], ids_needed: int) -> int | None:
-    if len(free) <= ids_needed:
+    if len(columns) <= ids_needed:
         return None
-    numeric = [at for at, sample in free.items() if sample.is_numeric]
-    after_ids = [at for at in numeric if at in list(free)[ids_needed:]]
-    small = [at for at in after_ids if max(map(abs, free[at].numbers)) <= 100]
-    evident = [at for at in numeric if _holds_ratings(free[at])]
-    if not after_ids and len(numeric) == 1 and max(map(abs, free[numeric[0]].numbers)) <= 10:
-        return numeric[0]
-    return next(
-        iter([at for at in small if at in evident] + evident * (not small) + small + after_ids),
-        None,
-    )
+    found = [at for at in columns if outline.samples[at].is_dates]
+    if not outline.header:  # there, the fourth of four columns is the time, whatever its unit
+        numeric = [at for at in columns if outline.samples[at].is_numeric]
+        stamps = [at for at in numeric if holds_stamps(outline.samples[at].numbers)]
+        found += [at for at in stamps[::-1] if at > 1 or len(columns) > 3]
+        found += [at for at in numeric if at == 3 == outline.width - 1]
+    return next(iter(found), None)
 
 
-def _holds_ratings(sample: Sample) -> bool:
-    """Fractions, or many small numbers in no order: ids of a few users would come sorted."""
-    numbers = sample.numbers
-    return max(map(abs, numbers)) <= 10 and (
-        not all(number.is_integer() for number in numbers)
-        or (len(numbers) >= 30 and numbers != sorted(numbers))
-    )
+def _looks_rated(sample: Sample) -> bool:
+    return max(map(abs, sample.numbers)) <= 10

@@ -60,7 +60,10 @@ def _largest(workbook: CalamineWorkbook, names: list[str]) -> Any:
 
 def _text(cell: Any) -> str:
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() else repr(cell)
+        # A sheet keeps 15 digits, so a longer number is shown as the rounded one that it is.
+        return (
+            f"{cell:.14E}" if cell >= 1e15 else str(int(cell)) if cell.is_integer() else repr(cell)
+        )
     return " ".join(str(cell).splitlines())  # so that line numbers stay row numbers
 
 

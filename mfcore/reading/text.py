@@ -26,7 +26,6 @@ _SNIFFED_LINES, _SNIFFED_LETTERS = 100, 20_000
 _PIECES_AHEAD = 2
 _HEAD_BYTES = 1024**2
 _OTHER_FORMATS = {
-    "JSON": rb'(\[\s*)?\{\s*"',
     "a web page or XML": rb"<(!doctype|html|\?xml)",
     "a PDF": rb"%PDF-",
 }
@@ -72,6 +71,13 @@ class TextTable:
                 count = _line_count(piece)
                 yield self._split_irregular(piece, line, part, share_read)
             line += count
+
+    def rows(self) -> Iterator[tuple[list[Row], float]]:
+        """Whatever their length, a piece at a time, with the share of the file read so far."""
+        line = 1
+        for piece, share_read in self._text.pieces():
+            yield list(_split(_plain(piece, self.separator), self._delimiter, line)), share_read
+            line += _line_count(piece)
 
     def _split_ahead(self, part: Part) -> Iterator[tuple[bytes, float, Future[Any]]]:
         """Other cores split the next pieces while the caller gathers this one."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from mfcore.data.events import NO_TIME
 from mfcore.numerics.arrays import Array
 from mfcore.reading.choices import Question
 from mfcore.reading.columns import Coder, Growing, as_text
@@ -48,7 +49,7 @@ class TimeColumn:
         self._numbers.add(numbers.to_numpy(zero_copy_only=False))
 
     def finish(self, day_first: bool | None, notes: list[str]) -> Array:
-        """Float seconds, NaN where there is no readable time."""
+        """Whole seconds, NO_TIME where there is no readable time."""
         codes, texts = self._texts.finish()
         written, seconds = _text_seconds(texts, day_first, notes), self._numbers.finish()
         for kind, place in self._blocks:
@@ -57,8 +58,9 @@ class TimeColumn:
                 block[:], codes = written[codes[: len(block)]], codes[len(block) :]
             elif kind == "numbers":
                 block[:] = _number_seconds(block, notes)
-            block[(block < _FIRST) | (block > _LAST)] = np.nan
-        return seconds
+            # In place: this is the largest array of all.
+            block.view(np.int64)[:] = np.where((block > _FIRST) & (block < _LAST), block, NO_TIME)
+        return seconds.view(np.int64)
 
 
 def _number_seconds(numbers: Array, notes: list[str]) -> Array:

@@ -48,7 +48,7 @@ class TypedTable:
             yield Block(lines[above:], [each[above:] for each in columns], done / self._length)
 
 
-def frame_table(frame: pd.DataFrame) -> TypedTable:
+def frame_table(frame: pd.DataFrame, description: str = "a DataFrame") -> TypedTable:
     is_named = list(frame.columns) != list(range(frame.shape[1]))
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         names = [name or "" for name in frame.index.names]
@@ -59,7 +59,7 @@ def frame_table(frame: pd.DataFrame) -> TypedTable:
             yield [_as_arrow(frame.iloc[start : start + size, column]) for column in wanted]
 
     labels = [name[-1] if isinstance(name, tuple) else name for name in frame.columns]
-    return TypedTable([*map(id_text, labels)], len(frame), batches, "a DataFrame", is_named)
+    return TypedTable([*map(id_text, labels)], len(frame), batches, description, is_named)
 
 
 def _as_arrow(column: pd.Series) -> pa.Array:

@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 import pandas as pd
 
+from mfcore.data.events import Events
 from mfcore.data.feedback import Feedback, Scale
 from mfcore.data.profile import Profile, preview
-from mfcore.data.ratings import Ratings
+from mfcore.data.ratings import Ratings, count_rows
 from mfcore.data.splits import Parts, Split
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
@@ -26,10 +28,16 @@ from mfcore.reading.diagnostics import Diagnostics
 from mfcore.reading.files import File, readable
 from mfcore.records import encode
 from mfcore.store.database import Database
-from mfcore.store.files import cannot_write, read_arrays, read_table, write_arrays, write_table
+from mfcore.store.files import (
+    cannot_write,
+    read_arrays,
+    read_table,
+    write_arrays,
+    write_table,
+    writing,
+)
 from mfcore.store.jobs import Jobs
 
-_ARRAYS = ("user_rows", "item_rows", "values", "times", "in_test_file")
 _SIDE_TABLES = ("item_table", "user_table")
 _WORK = (
     "SELECT 'run' AS what, id, job_id FROM runs WHERE dataset_id = ?1 "
@@ -78,6 +86,8 @@ class Dataset:
     side_tables: list[str]
     origin: Origin
     profile: Profile
+    event_count: int = 0  # 0 where the events are simply the pairs
+    edition: int = 0  # rises when something other than the ratings changes
 
     @property
     def metric(self) -> Metric:
@@ -112,8 +122,13 @@ class Datasets:
             "feedback": ratings.feedback,
             "scale": [float(end) for end in ratings.scale],
             "rating_count": len(ratings),
-            "user_count": ratings.user_count,
-            "item_count": ratings.item_count,
+            "event_count": len(ratings.log.values) if ratings.unmerged else 0,
+            "user_count": int(
+                np.count_nonzero(count_rows(ratings.log.user_rows, len(ratings.users)))
+            ),
+            "item_count": int(
+                np.count_nonzero(count_rows(ratings.log.item_rows, len(ratings.items)))
+            ),
             "notes": ratings.notes,
             "side_tables": list(side_tables),
             "origin": origin or Origin(),
@@ -126,7 +141,9 @@ class Datasets:
         }
         draft = self._scratch / secrets.token_hex(6)
         try:
-            write_arrays(draft / "ratings.npz", _present(ratings, _ARRAYS))
+            write_arrays(draft / "ratings.npz", _present(ratings, Events._fields))
+            if ratings.unmerged:
+                write_arrays(draft / "events.npz", _present(ratings.unmerged, Events._fields))
             for table_name, table in (own_tables | side_tables | (tables or {})).items():
                 write_table(draft / f"{table_name}.parquet", table)
             for file_name, path in (files or {}).items():
@@ -179,6 +196,34 @@ class Datasets:
             return _dataset(row)
         raise UserError("This data set has been deleted. Choose another on the Data page.")
 
+    def edition(self, dataset_id: str) -> int:
+        statement = "SELECT json_extract(details, '$.edition') FROM datasets WHERE id = ?"
+        return next((row[0] or 0 for row in self._database.execute(statement, dataset_id)), 0)
+
+    def amend(self, dataset_id: str, **details: Any) -> None:
+        with self._database.transaction():
+            old = self.get(dataset_id)
+            new = encode(replace(old, **details, edition=old.edition + 1))
+            self._database.execute("UPDATE datasets SET details = ? WHERE id = ?", new, dataset_id)
+
+    def describe(
+        self,
+        dataset_id: str,
+        ratings: Ratings,
+        origin: Origin,
+        tables: dict[str, pd.DataFrame],
+        files: dict[str, Path],
+    ) -> None:
+        """Give it a titles or users file that it lacked. Its ids, ratings and runs stay."""
+        folder, side_tables = self.folder(dataset_id), _present(ratings, _SIDE_TABLES)
+        for name, table in (side_tables | tables | {"preview": preview(ratings)}).items():
+            write_table(folder / f"{name}.parquet", table)
+        for name, path in files.items():
+            if path != folder / name:
+                with writing(folder / name) as copy, path.open("rb") as file:
+                    shutil.copyfileobj(file, copy)
+        self.amend(dataset_id, origin=origin, notes=ratings.notes, side_tables=list(side_tables))
+
     def rename(self, dataset_id: str, name: str) -> None:
         with self._database.transaction():
             name = self._free_name(name, dataset_id)
@@ -210,6 +255,8 @@ class Datasets:
         dataset = self.get(dataset_id)
         fields: dict[str, Any] = read_arrays(self.folder(dataset_id) / "ratings.npz")
         fields |= {name: self.table(dataset_id, name) for name in dataset.side_tables}
+        if dataset.event_count:
+            fields["unmerged"] = Events(**read_arrays(self.folder(dataset_id) / "events.npz"))
         return Ratings(
             users=Vocabulary(self.table(dataset_id, "users")["id"]),
             items=Vocabulary(self.table(dataset_id, "items")["id"]),
@@ -234,8 +281,8 @@ class Datasets:
         return self.folder(dataset_id) / name
 
 
-def _present(ratings: Ratings, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(ratings, name)) is not None}
+def _present(record: Ratings | Events, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(record, name)) is not None}
 
 
 def _keep(path: Path, target: Path, is_ours: bool) -> None:

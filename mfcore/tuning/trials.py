@@ -14,7 +14,6 @@ from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.loop import DivergedError, Training
 from mfcore.fitting.scoring import Epoch, best_epoch
 from mfcore.model.config import Config
-from mfcore.numerics.arrays import Array
 from mfcore.recommend.background import Background
 from mfcore.tuning.plans import Ending, Trial
 
@@ -27,11 +26,13 @@ _KEPT_RATINGS = 10_000_000
 class Folds:
     """The pairs of training and validation ratings that every trial is scored on.
 
-    `ratings` are all that tuning ever sees: the caller leaves the test part out.
+    These are all that tuning ever sees: the caller leaves the test part out.
     """
 
-    def __init__(self, ratings: Ratings, in_validation: Array, count: int, seed: int) -> None:
-        if count == 1 and not in_validation.any():
+    def __init__(
+        self, ratings: Ratings, validation: Ratings | None, count: int = 1, seed: int = 0
+    ) -> None:
+        if count == 1 and validation is None:
             raise UserError(
                 "Tuning needs ratings to check on, and this split has no validation part. Turn "
                 "on cross-validation, or raise Validation share under Advanced on the Train page."
@@ -39,14 +40,12 @@ class Folds:
         if len(ratings) < count:
             raise UserError(f"There are too few ratings for {count} folds. Choose fewer folds.")
         self.ratings, self.count = ratings, count
-        if count == 1:
-            self._fold_of = np.where(in_validation, np.int8(0), np.int8(1))
-        else:
+        self._kept = [(Background(ratings), validation)] if validation else None
+        if count > 1:
             dealt = np.resize(np.arange(count, dtype=np.int8), len(ratings))
             self._fold_of = np.random.default_rng(seed).permutation(dealt)
-        # Ten folds of a large data set would not fit in memory together.
-        are_few = count == 1 or count * len(ratings) <= _KEPT_RATINGS
-        self._kept = [self._cut(fold) for fold in range(count)] if are_few else None
+            if count * len(ratings) <= _KEPT_RATINGS:  # or they would not fit in memory together
+                self._kept = list(self)
 
     def __iter__(self) -> Iterator[tuple[Background, Ratings]]:
         return iter(self._kept or map(self._cut, range(self.count)))

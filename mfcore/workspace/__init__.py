@@ -1,7 +1,7 @@
 """What a page may ask for, and the records that it gets."""
 
 from mfcore.jobs.derived import Need
-from mfcore.jobs.loading import Outcome
+from mfcore.jobs.loading import Asked, Outcome
 from mfcore.jobs.processes import WARMS_UP
 from mfcore.jobs.requests import Request, are_small_text
 from mfcore.store.datasets import Dataset, Source
@@ -15,6 +15,7 @@ __all__ = [
     "DEMO_ID",
     "RUN_DELETED",
     "WARMS_UP",
+    "Asked",
     "Dataset",
     "Export",
     "Job",

@@ -29,7 +29,15 @@ class Export:
     def name(self) -> str:
         """Follows from all that the file says, so a refresh finds it and a change remakes it."""
         run = self.run
-        says = run.key, run.name, run.note, self.dataset.name, self.what, self.options
+        says = (
+            run.key,
+            run.name,
+            run.note,
+            self.dataset.name,
+            self.dataset.edition,
+            self.what,
+            self.options,
+        )
         return f"{hashlib.sha256(repr(says).encode()).hexdigest()[:20]}.{self.suffix}"
 
     @property

@@ -226,7 +226,7 @@ class Workspace(Derived):
             withheld = Scores("test") if parts.test and not parts.validation else None
             return Preview(training.history, withheld or scores)
 
-        return self._cached("Training a preview", (dataset_id, config, split), fit)
+        return self._cached("Training a preview", self._key(dataset_id, config, split), fit)
 
     def pending(self, run: Run, need: Need, retry: bool = False) -> Job | None:
         """The job that must end well first. None if it is at hand, or quick to make on the spot."""

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import random
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -15,6 +16,7 @@ from tests.browser.driver import Server, button, choose, settle, visit, wait_unt
 from tests.browser.uploading import drop, upload
 from tests.data.mirror import serving
 from tests.reading.samples import as_text, as_workbook, as_zip, table
+from tests.reading.test_exports import INPUTS
 from tests.samples import small_ratings
 
 ROWS = table(0, range(1, 13), range(101, 109), [1, 2, 3, 4, 5])
@@ -112,27 +114,53 @@ def test_a_question_and_its_answer_taken_back(data_page, saved):
     page, rows = data_page, [(*row[:2], (at % 3 == 0) * row[2]) for at, row in enumerate(ROWS)]
     drop(page, saved("zeros.csv", rows))
     shows(page, "Does 0 mean “not rated”?")
-    button(page, "0 means not rated").click()
+    button(page, "Yes, load it").click()
     expect(heading(page, "zeros.csv")).to_be_visible()
     expect(metric(page, "Ratings")).to_have_text(str(sum(row[2] > 0 for row in rows)))
-    open_tab(page, "Change how it is read")
+
+    change_reading(page)
     page.get_by_role("textbox", name="Means “not rated”").fill("none")
-    button(page, "Read it again").click()
+    page.keyboard.press("Enter")
+    shows(page, f"{len(rows)} ratings, from 0")
+    button(page, "Yes, load it").click()
     expect(metric(page, "Ratings")).to_have_text(str(len(rows)))
+
+
+def change_reading(page):
+    button(page, "Change how it is read").click()
+    page.get_by_text("More about this file").click()
+    settle(page)
+
+
+def test_an_export_is_confirmed_once_with_a_role_changed(data_page, saved):
+    page, orders = data_page, (INPUTS / "orders-with-quarter.csv").read_bytes()
+    drop(page, saved("january.csv", orders))
+    shows(page, "11 customers bought 8 products 98 times")
+    expect(page.get_by_role("combobox", name="Role of UNIT_PRICE")).to_have_value("Ignore")
+
+    choose(page, "Role of QTR", "What")
+    shows(page, re.compile("11 customers bought [1-4] products?"))
+    settle(page)
+    choose(page, "Role of PRODUCT_CODE", "What")
+    shows(page, "11 customers bought 8 products 98 times")
+    button(page, "Yes, load it").dblclick()
+    expect(metric(page, "Events")).to_have_text("98")
+
+    upload(page, saved("february.csv", orders))
+    shows(page, "as you confirmed for an earlier file")
 
 
 def test_a_sheet_is_picked_and_a_grid_swapped(data_page, saved):
     page = data_page
     grid = [["", "Sam", "Ann", "Sam"], ["The Matrix", 5, None, 1], ["Toy Story", 4, 2, 3]]
     upload(page, saved("book.xlsx", as_workbook({"Long": ROWS, "Wide": grid})))
-    open_tab(page, "Change how it is read")
+
+    change_reading(page)
     choose(page, "Sheet", "Wide")
-    button(page, "Read it again").click()
-    shows(page, "as a grid, with a row per item")
-    expect(metric(page, "Users")).to_have_text("3")
-    settle(page)
+    shows(page, "3 users gave 2 items")
     page.get_by_text("Swap users and items").click()
-    button(page, "Read it again").click()
+    shows(page, "2 users gave 3 items")
+    button(page, "Yes, load it").click()
     expect(metric(page, "Users")).to_have_text("2")
 
 
@@ -204,9 +232,11 @@ def test_titles_that_hardly_match_are_asked_about_and_a_new_choice_keeps_the_old
     shows(page, "describes only 2 of the 8 items")
     button(page, "Cancel").click()
 
-    open_tab(page, "Change how it is read")
+    change_reading(page)
     page.get_by_role("spinbutton", name="Lowest rating").fill("0")
-    button(page, "Read it again").click()
+    page.keyboard.press("Enter")
+    shows(page, "from 0 to 5")
+    button(page, "Yes, load it").click()
 
     shows(page, "The scale runs from 0")
     shows(page, "Matched 8 of the 8 items")

@@ -14,14 +14,18 @@ import pytest
 
 import mfcore
 from mfcore.jobs.context import StoppedError
+from mfcore.jobs.derived import Derived, Need
 from mfcore.jobs.loading import load
 from mfcore.jobs.requests import Request
+from mfcore.jobs.training import train
 from mfcore.reading.folder import list_files
 from mfcore.records import decode, encode
 from mfcore.store.datasets import Source
 from mfcore.store.home import Store
 from mfcore.workspace.costs import is_quick
+from tests.browser.driver import add_finished_run, job_context
 from tests.reading.samples import as_zip, triples, with_values
+from tests.samples import small_ratings
 
 RATINGS = b"7,1,5\n7,2,3\n8,1,4\n8,3,oops\n8,2,1\n"
 TITLES = b"id,title\n1,Up\n2,Heat\n"
@@ -84,8 +88,44 @@ def test_a_question_carries_its_answers(store):
     text = with_values([0] * 30 + list(range(1, 11))).replace(" / ", "\n")
     request = upload(store, text.encode())
     outcome = load(store, request)
-    choices = {outcome.keyword: outcome.answers["0 means not rated"]}
-    assert loaded(store, replace(request, choices=choices)).rating_count == 10
+    assert list(outcome.questions["not_rated"].answers.values()) == [0, None]
+    assert store.datasets.all() == []
+    assert loaded(store, confirming(request, outcome)).rating_count == 10
+
+
+def confirming(request, outcome):
+    return replace(request, choices=outcome.guesses | {"confirmed": True})
+
+
+def test_a_confirmation_is_remembered_for_the_same_columns_unless_more_is_left_out(store):
+    def orders(guests):
+        rows = "".join(f"{'' if n < guests else n % 5},i{n % 7},{n % 3}\n" for n in range(40))
+        return upload(store, f"who,what,shelf\n{rows}".encode())
+
+    request = replace(orders(0), choices={"item_column": 1, "rating_column": False})
+    assert load(store, request).understood.result == "5 users picked 7 items 40 times."
+    loaded(store, replace(request, choices=request.choices | {"confirmed": True}))
+
+    assert loaded(store, orders(1)).event_count == 39
+    assert load(store, orders(20)).dataset_id is None
+
+
+@pytest.mark.parametrize("method", ["sgd", "bayes"])
+def test_titles_need_no_retraining(store, method):
+    first = loaded(store, upload(store, small_ratings().frame.to_csv(index=False).encode()))
+    run = store.runs.get(add_finished_run(store, first.id, mfcore.Config(method=method, epochs=3)))
+    derived, titles = Derived(store), "".join(f"{n},Film {n},G{n % 3}\n" for n in range(1, 70))
+    before = derived.model(run).recommend("1")
+
+    titled = loaded(store, adding(store, first, "items", f"id,title,genres\n{titles}".encode()))
+
+    assert [titled.id] == [each.id for each in store.datasets.all()] == [first.id]
+    assert (
+        derived.model(run).recommend("1")["title"].tolist() == ("Film " + before["item"]).tolist()
+    )
+    store.runs.assign(run.id, None, replace(run.config, epochs=5))
+    train(job_context(store), run.id, Need.LISTS)
+    assert store.runs.get(run.id).epochs_done == 5
 
 
 def test_a_folders_file_brings_its_companions_and_can_be_read_again_in_python(store, tmp_path):

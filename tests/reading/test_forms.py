@@ -14,7 +14,7 @@ from tests.reading.samples import as_text, as_workbook, as_zip, table, triples
 IDS = {
     "numbers": ([str(n) for n in range(101, 113)], [str(n) for n in range(2001, 2040, 4)]),
     "codes": (
-        ["007", "7", "NA", "0", "104000100187", "u-1", "null", "1e5"],
+        ["007", "7", "NA", "0", "104000100187", "u-1", "nil", "1e5"],
         ["0739432540", "031242227X", "B00004", "12", "012", "x_9"],
     ),
     "western": (

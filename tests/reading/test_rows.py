@@ -31,7 +31,7 @@ def test_unreadable_ratings_are_skipped_and_listed():
 def test_the_latest_of_repeated_ratings_wins():
     ratings = read("a,x,5,200 / a,x,2,100 / b,x,3,100")
     assert triples(ratings) == [("a", "x", 5), ("b", "x", 3)]
-    assert "Merged 1 row with a repeated user and item (line 2): the latest" in said(ratings)
+    assert "Merged 1 row with a repeated user and item: the latest" in said(ratings)
 
 
 def test_without_times_the_last_of_repeated_ratings_wins():
@@ -41,7 +41,7 @@ def test_without_times_the_last_of_repeated_ratings_wins():
 
 
 def test_repeats_are_found_in_every_part_of_a_long_file(monkeypatch):
-    monkeypatch.setattr("mfcore.reading.deduplicate._SORTED_AT_ONCE", 3)
+    monkeypatch.setattr("mfcore.data.events._SORTED_AT_ONCE", 3)
     rows = [f"u{user},{item},3" for user in range(9) for item in "wxyzw"]
     assert len(read(" / ".join(rows))) == 9 * 4
 
@@ -120,7 +120,7 @@ def test_aligned_columns_and_joined_files():
 
 
 def test_a_saved_index_is_not_taken_for_the_users():
-    assert triples(read(",a,b,c / 0,7,70,5 / 1,7,80,3 / 2,8,70,1")) == [
+    assert triples(read(",a,b,c / 0,7,70,5 / 1,7,80,3 / 2,8,70,1", confirmed=True)) == [
         ("7", "70", 5),
         ("7", "80", 3),
         ("8", "70", 1),
@@ -158,8 +158,10 @@ def test_unclear_dates_are_asked_about():
 
 def test_a_rating_without_a_time_is_kept():
     ratings = read("user,item,rating,date / a,x,5,2024-02-01 / a,y,3,soon / b,x,1,5 Mar 2024")
-    assert [str(time.date()) for time in ratings.frame["time"]][1:] == ["2024-02-01", "2024-03-05"]
-    assert "1 rating had no readable time (line 3)" in said(ratings)
+    assert [str(time)[:10] for time in ratings.frame["time"]][1:] == ["NaT", "2024-03-05"]
+    assert "1 row had no readable time (line 3)" in said(ratings)
+    parts = mfcore.Split("date", validation=0, test=0.5).apply(ratings)
+    assert (triples(parts.train), triples(parts.test)) == ([("a", "x", 5)], [("b", "x", 1)])
 
 
 @pytest.mark.parametrize(

@@ -68,11 +68,13 @@ class _Chain:
         self._sides = in_parallel(start, 2)
         self._users, self._items = self._sides
         self._level = 1.0  # τ
+        # A side file that came since a run began gives it other features.
+        self._digest = np.array([side.digest for side in self._sides])
         if task.state:
             self._level = float(task.state["level"])
             for side in self._sides:
                 side.restore(task.state)
-                if self._seed and "shared" not in task.state:  # its features went by its seed
+                if not np.array_equal(task.state.get("features", ()), self._digest):
                     side.regress(self._random(0, 0))
 
     def sweep(self, epoch: int) -> None:
@@ -98,7 +100,7 @@ class _Chain:
             Factors(0.0, user_bias, item_bias, user_factors, item_factors),
             lambda: {
                 "level": np.array(self._level),
-                "shared": np.ones(0),
+                "features": self._digest,
                 **users.state(),
                 **items.state(),
             },
@@ -142,6 +144,7 @@ class _Side:
             return rated.T @ rated
 
         self._feature_square = np.sum(in_shares(square, ratings), axis=0)
+        self.digest = float(self._feature_square.sum())
 
     @property
     def weights(self) -> Floats:

@@ -1,13 +1,16 @@
 """One visitor's load: starting it, following it, and what came of it."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from mfcore.errors import UserError
+from mfcore.reading.choices import Choices
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import notify
-from mfcore.ui.data import choices
+from mfcore.ui.data.choices import Form
 from mfcore.ui.selection import select_dataset
 from mfcore.ui.session import session
 from mfcore.ui.studio import workspace
@@ -22,6 +25,16 @@ def can_load() -> bool:
 
 def start(request: Request) -> None:
     """Reruns the page."""
+    begin(request)
+    st.rerun()
+
+
+def preview(request: Request, choices: dict[str, Any]) -> None:
+    Choices(**choices)  # what makes no sense is refused here, and the form stays
+    begin(replace(request, choices=choices | {"confirmed": False}, is_previewed=True))
+
+
+def begin(request: Request) -> None:
     session().setback = None
     try:
         if isinstance(started := workspace().load(request), Outcome):
@@ -29,8 +42,7 @@ def start(request: Request) -> None:
         else:
             session().loading = started
     except UserError as error:
-        refuse(request, str(error))
-    st.rerun()
+        _finish(request, Outcome(problem=str(error)))
 
 
 def refuse(request: Request, problem: str) -> None:
@@ -38,10 +50,10 @@ def refuse(request: Request, problem: str) -> None:
     st.rerun()
 
 
-def show() -> None:
-    """The progress of all loads, and whatever kept this visitor's last one from ending well."""
+def show() -> bool:
+    """The progress of all loads, and how this visitor's last one stands. True if it asks them."""
     if not can_load():
-        return
+        return False
     visit, active = session(), workspace().active_loads()
     for job_id in active:
         follow_job(job_id)
@@ -52,6 +64,7 @@ def show() -> None:
         st.rerun()
     if visit.setback:
         _show_setback(*visit.setback)
+    return bool(visit.setback and not visit.setback[1].problem)
 
 
 def dismiss() -> None:
@@ -63,26 +76,32 @@ def dismiss() -> None:
 def _finish(request: Request, outcome: Outcome) -> None:
     if outcome.dataset_id is None:
         session().setback = request, outcome
+        session().drawn["reading"].turn += 1  # new widgets, which show what came of it
         return
     select_dataset(outcome.dataset_id)
-    if any(dataset.id == request.replaces for dataset in workspace().datasets.all()):
+    kept = {each.id for each in workspace().datasets.all()} - {outcome.dataset_id}
+    if request.replaces in kept:
         notify("This is a new data set. The earlier one is kept as it was.")
 
 
 def _show_setback(request: Request, outcome: Outcome) -> None:
-    understood = outcome.understood
+    understood, chosen = outcome.understood, request.choices | outcome.guesses
     with st.container(border=True):
         if outcome.answers:
             st.info(plain(outcome.problem), title=plain(f"A question about {request.name}"))
-        else:
+        elif outcome.problem:
             st.error(plain(outcome.problem), title=plain(f"{request.name} was not loaded"))
+        else:
+            st.subheader(plain(f"Is this how to read {request.name}?"), anchor=False)
+            st.markdown(f"**{plain(understood.result)}** {plain(' '.join(understood.doubts))}")
         with st.container(horizontal=True):
             for label, answer in outcome.answers.items():
                 if st.button(plain(label)):
                     start(request.answered(outcome.keyword, answer))
-            st.button("Cancel" if outcome.answers else "Close", type="tertiary", on_click=dismiss)
-        if understood.first_rows or understood.members or (understood.settled and request.choices):
-            with st.expander("See the file, and change how it is read"):
-                changed = choices.show(understood, request.choices, str(request.sources["ratings"]))
-            if changed is not None:
-                start(replace(request, choices=changed))
+            if not outcome.problem and st.button("Yes, load it", type="primary"):
+                start(replace(request, choices=chosen | {"confirmed": True}))
+            is_error = outcome.problem and not outcome.answers
+            st.button("Close" if is_error else "Cancel", type="tertiary", on_click=dismiss)
+        if understood.first_rows or understood.members or (understood.settled and chosen):
+            key = str(session().drawn["reading"].turn)
+            Form(understood, chosen, key, partial(preview, request)).show(outcome.questions)

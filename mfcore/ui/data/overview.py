@@ -1,6 +1,5 @@
 """The current data set: its size, its health, how it was read, and its charts."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import streamlit as st
@@ -12,7 +11,8 @@ from mfcore.reading.api import SIDE_FILES
 from mfcore.reading.report import LISTED_PER_REASON
 from mfcore.text import counted
 from mfcore.ui.access import can_edit
-from mfcore.ui.data import choices, loading, managing, uploads
+from mfcore.ui.actions import action
+from mfcore.ui.data import loading, managing, uploads
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.widgets import download_csv, show_chart, show_open_tab
@@ -46,18 +46,24 @@ def show(dataset: Dataset) -> None:
             _ALERTS[level](text)
     with right:
         st.markdown("\n".join(f"- {plain(note)}" for note in [*dataset.notes, _range(dataset)]))
-        if can_edit():
-            _offer_skipped_rows(dataset)
+        with st.container(horizontal=True):
+            if can_edit():
+                _offer_skipped_rows(dataset)
+            if loading.can_load() and dataset.origin.sources:
+                request = Request.again(workspace().store, dataset)
+                st.button(
+                    "Change how it is read",
+                    icon=":material/view_column:",
+                    help="If this data set has runs, it is kept, and a new one is made beside it.",
+                    on_click=action(loading.preview, request, request.choices),
+                )
     _show_details(dataset)
 
 
 def _show_details(dataset: Dataset) -> None:
     views = {"Charts": _show_charts, "Preview": _show_preview}
     if loading.can_load() and dataset.origin.sources:
-        views |= {
-            "Change how it is read": _show_choices,
-            "Titles, users and test file": _show_sides,
-        }
+        views["Titles, users and test file"] = _show_sides
     show_open_tab(views, dataset, key="data view")
 
 
@@ -69,6 +75,9 @@ def _show_counts(dataset: Dataset) -> None:
             f"{dataset.rating_count:,}",
             width="content",
         )
+        if dataset.event_count and not dataset.feedback.is_explicit:
+            help = "Every row that was kept. A user's rows for one item add up to one pick."
+            st.metric("Events", f"{dataset.event_count:,}", help=help, width="content")
         st.metric("Users", f"{dataset.user_count:,}", width="content")
         st.metric("Items", f"{dataset.item_count:,}", width="content")
         st.metric(
@@ -123,14 +132,6 @@ def _show_preview(dataset: Dataset) -> None:
     rows = workspace().datasets.table(dataset.id, "preview").rename(columns=str.capitalize)
     st.dataframe(rows, hide_index=True, height=320, alt="The first ratings, as they were read")
     st.caption(f"The first {len(rows):,} of {dataset.rating_count:,}.")
-
-
-def _show_choices(dataset: Dataset) -> None:
-    request = Request.again(workspace().store, dataset)
-    changed = choices.show(dataset.origin.understood, request.choices, dataset.id)
-    st.caption("If this data set has runs, it is kept with them, and a new one is made beside it.")
-    if changed is not None:
-        loading.start(replace(request, choices=changed))
 
 
 def _show_sides(dataset: Dataset) -> None:

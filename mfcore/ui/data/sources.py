@@ -29,7 +29,7 @@ Chloe,Night Train,5,2024-01-28
 Chloe,Paper Moons,1,2024-05-11
 """
 _FORMS = (
-    "A row per rating, or a grid of people and items, as text, CSV, Excel, ODS, Parquet or zip. "
+    "Ratings, a shop's orders or a survey, as text, CSV, Excel, ODS, JSON, Parquet or zip. "
     "Titles and users files, such as u.item and u.user, can come along or follow."
 )
 
