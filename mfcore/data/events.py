@@ -9,7 +9,7 @@ from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.numerics.compiled import in_parallel
 
 NO_TIME = np.iinfo(np.int64).min  # which NumPy and pandas show as NaT
-_SORTED_AT_ONCE = 2**18
+_SORTED_AT_ONCE = 2**16
 
 
 class Events(NamedTuple):

@@ -13,7 +13,6 @@ from mfcore.numerics.arrays import Array, Rows
 
 _PENDING_CELLS = 1_000_000
 _SMALL = 2**24
-_SPARE_ROOM = 2**21
 
 
 class Coded(NamedTuple):
@@ -34,28 +33,27 @@ class Coded(NamedTuple):
 class Growing:
     """An array that is filled block by block. Joining the blocks at the end would need it twice."""
 
-    def __init__(self, dtype: type) -> None:
-        self._array: Array = np.empty(_SPARE_ROOM, dtype)
+    def __init__(self, dtype: type, expected: int = 0) -> None:
+        self._array: Array = np.empty(expected, dtype)
         self.size = 0
 
     def add(self, block: Array) -> None:
         start, self.size = self.size, self.size + len(block)
         if self.size > len(self._array):
-            self._array.resize(self.size + _SPARE_ROOM, refcheck=False)
+            filled, self._array = self._array[:start], np.empty(2 * self.size, self._array.dtype)
+            self._array[:start] = filled
         self._array[start : self.size] = block
 
     def finish(self) -> Array:
-        array, self._array = self._array, self._array[:0].copy()
-        array.resize(self.size, refcheck=False)
-        return array
+        return self._array[: self.size]
 
 
 class Coder:
     """Gathers a column block by block. Texts are numbered in order of first appearance."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int = 0) -> None:
         self._distinct: list[pa.Array] = []
-        self._codes = Growing(np.int32)
+        self._codes = Growing(np.int32, expected)
         self._pending: list[pa.Array] = []
         # While all the cells are small whole numbers, each is looked up here: its code plus one.
         # That is four times as quick as hashing them.
@@ -120,6 +118,8 @@ def _small_numbers(cells: pa.Array) -> Rows | None:
 
 def as_text(cells: pa.Array) -> pa.Array:
     """Cells of any type as a person would type them: 12.0 as 12, and nothing for a missing one."""
+    if pa.types.is_large_string(cells.type) and not cells.null_count:
+        return cells
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.dictionary).take(cells.indices).fill_null("")
     try:

@@ -96,15 +96,19 @@ def row_entries(
     wanted = {role: at for role, at in roles._asdict().items() if at is not None}
     if roles.time is not None and meaning(outline.names[roles.time]) == "order":
         wanted["basket"] = wanted.pop("time")
-    times, lines = TimeColumn() if "time" in wanted else None, Growing(np.int32)
-    coders = {role: Coder() for role in wanted if role != "time"}
+    times, lines = (
+        TimeColumn(table.length) if "time" in wanted else None,
+        Growing(np.int32, table.length),
+    )
+    coders = {role: Coder(table.length) for role in wanted if role != "time"}
+    gatherers = [times if times and role == "time" else coders[role] for role in wanted]
     for block in body_blocks(
         table, outline, [*wanted.values()], report, progress, wanted.get("time")
     ):
         lines.add(block.lines)
         limits.check_ratings(lines.size)
-        for role, cells in zip(wanted, block.columns, strict=True):
-            (times if times and role == "time" else coders[role]).add(cells)
+        for gatherer, cells in zip(gatherers, block.columns, strict=True):
+            gatherer.add(cells)
     coded = {role: coder.finish() for role, coder in coders.items()}
     users, items, values = coded["user"], coded["item"], coded.get("rating")
     more = map(coded.get, ("title", "event", "basket"))

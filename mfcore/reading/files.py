@@ -23,7 +23,7 @@ _ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\x
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
 _UTF8_FLAG = 0x800
-CHUNK_BYTES = 8 * 1024**2
+CHUNK_BYTES = 1024**2
 
 
 def readable(name: str | bytes) -> str:

@@ -76,7 +76,7 @@ def number_ids(
     """The ids that are still in use, in order of first appearance."""
     rows, written = column
     if not isinstance(kept, slice):
-        rows, used = pd.factorize(rows[kept], size_hint=len(written))
+        rows, used = pd.factorize(rows if kept.all() else rows[kept], size_hint=len(written))
         written = written.take(used)
     ids = without_point_zero(written)
     if ids is not written:

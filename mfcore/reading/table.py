@@ -58,6 +58,7 @@ class Table(Protocol):
     head: list[Row]  # the first rows that aren't empty, from which everything is guessed
     has_header: bool | None  # known only for typed tables
     description: str  # such as "text separated by tabs"
+    length: int  # about how many rows it has, erring high
     sheets: list[str]  # of a workbook, the one in use first
 
     @property

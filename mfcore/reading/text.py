@@ -24,7 +24,7 @@ from mfcore.reading.table import HEAD_ROWS, Block, Part, Row, Stray
 _DECIMAL_COMMA = re.compile(r"([\t;| \x1f]-?\d+),(?=\d+[\t;| \x1f\n])")
 _SNIFFED_LINES, _SNIFFED_LETTERS = 100, 20_000
 _PIECES_AHEAD = 2
-_HEAD_BYTES = 1024**2
+_HEAD_BYTES = 2**18
 _OTHER_FORMATS = {
     "a web page or XML": rb"<(!doctype|html|\?xml)",
     "a PDF": rb"%PDF-",
@@ -41,6 +41,7 @@ class TextTable:
         first, share_read = next(self._text.pieces(), (b"", 1.0))
         _refuse_other_formats(first)
         self._refuse_early(first, share_read)
+        self.length = min(int(1.1 * _line_count(first) / max(share_read, 1e-6)), limits.RATINGS)
         start = first[: first.find(b"\n", _HEAD_BYTES) + 1 or None]
         self.separator = separator or _find_separator(start)
         self._delimiter = _delimiter(self.separator)

@@ -33,8 +33,8 @@ def looks_like_date(cell: str) -> bool:
 class TimeColumn:
     """Gathers times block by block. Most are distinct, so only unusual ones are kept as text."""
 
-    def __init__(self) -> None:
-        self._numbers, self._texts = Growing(np.float64), Coder()
+    def __init__(self, expected: int) -> None:
+        self._numbers, self._texts = Growing(np.float64, expected), Coder()
         self._blocks: list[tuple[str, slice]] = []
 
     def add(self, cells: pa.Array) -> None:

@@ -28,7 +28,7 @@ class TypedTable:
     ) -> None:
         limits.check_ratings(length)
         limits.check_columns(len(names))
-        self._length, self._batches, self.description = length, batches, description
+        self.length, self._batches, self.description = length, batches, description
         self.has_header: bool | None = named
         self.sheets: list[str] = []
         self.notes: list[str] = []
@@ -45,7 +45,7 @@ class TypedTable:
             lines = np.arange(done + 1, done + 1 + len(columns[0]), dtype=np.int32)
             above = min(max(part.first_line - done - 1, 0), len(lines))
             done += len(lines)
-            yield Block(lines[above:], [each[above:] for each in columns], done / self._length)
+            yield Block(lines[above:], [each[above:] for each in columns], done / self.length)
 
 
 def frame_table(frame: pd.DataFrame, description: str = "a DataFrame") -> TypedTable:
