@@ -30,8 +30,8 @@ from mfcore.numerics.arrays import Array, Rows
 from mfcore.numerics.compiled import CORES
 from mfcore.recommend.background import Background
 from mfcore.recommend.everyone import picks_for_everyone
-from mfcore.recommend.ranking import liked_share
 from mfcore.recommend.recommender import Query
+from mfcore.recommend.signals import liked_share
 
 Lister = Callable[[Rows], Array]  # from user rows to their top tens
 GIVEN = 10

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import click
 
+from mfcore.errors import UserError
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="mf-studio", description="Open the MF Studio dashboard.")
@@ -20,8 +22,26 @@ def main() -> None:
         metavar="ADDRESS",
         help="serve the network, or only ADDRESS, behind two secret links",
     )
+    commands = parser.add_subparsers(dest="command")
+    service = commands.add_parser("serve", help="answer for a saved model, in JSON")
+    service.add_argument("file", help="a .mfmodel file")
+    service.add_argument("--host", default="127.0.0.1", help="any other than this needs a token")
+    service.add_argument("--port", type=int, default=8600, help="default: %(default)s")
     arguments = parser.parse_args()
+    (_serve if arguments.command else _open_dashboard)(arguments)
 
+
+def _serve(arguments: argparse.Namespace) -> None:
+    from mfcore.service.server import serve  # noqa: PLC0415 - the dashboard does without
+
+    try:
+        with suppress(KeyboardInterrupt):
+            serve(arguments.file, arguments.host, arguments.port)
+    except UserError as error:
+        raise SystemExit(str(error)) from None
+
+
+def _open_dashboard(arguments: argparse.Namespace) -> None:
     gc.disable()  # until the server is up: collecting while libraries load slows the start
     from streamlit.web import cli as streamlit_cli  # noqa: PLC0415
 

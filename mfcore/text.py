@@ -1,5 +1,12 @@
 """Amounts and users' text within a sentence."""
 
+import re
+
+import pandas as pd
+
+ARTICLES = "The|An?|L[ae]|Les|L'|Il|El|Los|Las|Der|Die|Das"
+_LATE_ARTICLE = re.compile(rf"^([^()]+), ({ARTICLES})(?= \(|$)")
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
@@ -11,3 +18,16 @@ def shortened(text: str, most: int = 40) -> str:
 
 def quoted(text: str) -> str:
     return f"“{shortened(text)}”"
+
+
+def spoken(title: str) -> str:
+    """As people say it: The Godfather, and not Godfather, The."""
+    return _LATE_ARTICLE.sub(
+        lambda m: f"{m[2]}{'' if m[2].endswith("'") else ' '}{m[1]}", title, count=1
+    )
+
+
+def spoken_all(titles: pd.Series) -> pd.Series:
+    return titles.mask(
+        are_late := titles.str.contains(", ", regex=False), titles[are_late].map(spoken)
+    )

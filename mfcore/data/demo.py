@@ -1,19 +1,22 @@
-"""The built-in demo: generated ratings of fictional films.
+"""The built-in demos, and that of them which is generated ratings of fictional films.
 
 Each generated viewer has a taste. It decides both which films they pick, along with the films'
 long-tailed fame, and how they rate them, along with the film's quality and their own leniency.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from mfcore.data.demo_shop import generate_shop
 from mfcore.data.demo_titles import GENRES, fictional_title
 from mfcore.data.feedback import Scale
 from mfcore.data.ratings import Ratings
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.numerics.arrays import Array
 
-DEMO_NAME = "Generated demo"
 _USERS, _ITEMS, _RATINGS = 1_000, 1_200, 100_000
 _FEWEST_RATINGS = 15
 _FIRST_TIME, _LAST_TIME = 1_577_836_800, 1_735_689_600  # 2020 to 2024
@@ -87,3 +90,15 @@ def _tastes(random: np.random.Generator) -> Array:
     for row, genre in enumerate(GENRES.values()):
         spill[row, [names.index(neighbour) for neighbour in genre.neighbours]] = 0.35
     return np.asarray(random.normal(size=(_USERS, len(spill))) @ spill)
+
+
+class Demo(NamedTuple):
+    name: str
+    generate: Callable[[], Ratings]
+
+
+# By their data sets' ids.
+DEMOS = {
+    "demo": Demo("Generated films", generate_demo),
+    "shop": Demo("Generated shop", generate_shop),
+}

@@ -38,7 +38,7 @@ class Words(NamedTuple):
 
 
 _FOR_COUNTS = Words(
-    *("pick", "picked", "pick", "count", "The counts run", "any held-out pick"),
+    *("choice", "chose", "choose", "count", "The counts run", "any held-out choice"),
     *("match", "Match", "{:.0%}", "Best match"),
 )
 
@@ -76,7 +76,7 @@ class Feedback(StrEnum):
         return values >= np.float32(scale.liked if self.is_explicit else -np.inf)
 
     def from_stars(self, stars: int, scale: Scale) -> float:
-        """One to five stars on the data's own scale. With counts, a tick is one pick."""
+        """One to five stars on the data's own scale. With counts, a tick counts once."""
         if not self.is_explicit:
             return 1.0
         if scale.unit == "stars" and scale.low <= 1:

@@ -82,13 +82,13 @@ def _variety(profile: Profile, feedback: Feedback) -> Finding | None:
         return Finding(
             Level.REMARK,
             "These are counts, such as plays or purchases, rather than ratings. Models will learn "
-            "what people pick and make lists, but won't predict a rating.",
+            "what people choose and make lists, but won't predict a rating.",
         )
     if profile.commonest_share == 1:
         return Finding(
             Level.HOPELESS,
             f"All the ratings are {profile.commonest:g}, so there is nothing to predict. If a row "
-            "only says that someone picked something, read the values as counts.",
+            "only says that someone chose something, read the values as counts.",
         )
     if profile.commonest_share >= 0.9:
         return Finding(

@@ -12,6 +12,7 @@ from mfcore.data.feedback import Feedback, Scale
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.numerics.compiled import in_parallel
+from mfcore.text import spoken
 
 _FIRST_DATE = 30_000_000  # the end of 1970
 
@@ -51,6 +52,8 @@ class Ratings:
     user_table: pd.DataFrame | None = None  # any attributes, such as age, gender, occupation
     notes: list[str] = field(default_factory=list)
     unmerged: Events | None = None  # set only where the events are not simply the pairs
+    has_gaps: bool = False  # others were held out from among these, and not from after them
+    allowed: Array | None = None  # by item row: whether the rules let it be recommended
 
     @classmethod
     def from_columns(cls, users: Any, items: Any, values: Any, **fields: Any) -> Ratings:
@@ -122,6 +125,11 @@ class Ratings:
         """How many ratings each item row has."""
         return count_rows(self.item_rows, len(self.items))
 
+    @cached_property
+    def listable(self) -> Array:
+        """By item row: it has a rating here, and the rules allow it."""
+        return (self.per_item > 0) & (True if self.allowed is None else self.allowed)
+
     @property
     def user_count(self) -> int:
         return int(np.count_nonzero(self.per_user))
@@ -146,16 +154,39 @@ class Ratings:
         return self.feedback.is_liked(values, self.scale)
 
     def names(self, item_rows: Array) -> list[str]:
-        """For use in a sentence, where a bare number would not be taken for an item."""
-        pairs = zip(self.titles.take(item_rows), self.items.ids.take(item_rows), strict=True)
-        return [
-            f"Item {name}" if name == item and name.isdecimal() else name for name, item in pairs
-        ]
+        return [*map(self.name, item_rows)]
+
+    def name(self, item_row: int) -> str:
+        """For people to read. In a sentence, a bare number would not be taken for an item."""
+        title = str(self.titles[item_row])
+        return (
+            f"Item {title}"
+            if title.isdecimal() and title == self.items.ids[item_row]
+            else spoken(title)
+        )
 
     def take(self, selection: Array | slice) -> Ratings:
         """Some of the pairs, by position or mask, under the same vocabularies."""
         pairs = Events(*self.pairs, self.times, self.in_test_file)
         return self.of_events(pairs.take(selection), may_repeat=False)
+
+    def widened(self, other: Ratings) -> tuple[Ratings, Events]:
+        """These with the other's ids and scale taken in, and the other's events by those rows."""
+        (users, user_rows), (items, item_rows) = (
+            self.users.extended(other.users),
+            self.items.extended(other.items),
+        )
+        scale = Scale(min(self.scale.low, other.scale.low), max(self.scale.high, other.scale.high))
+        table = None if self.item_table is None else self.item_table.reindex(range(len(items)))
+        if other.item_table is not None:
+            theirs = other.item_table.set_axis(item_rows).reindex(range(len(items)))
+            table = theirs if table is None else table.fillna(theirs)
+        events = other.log
+        return replace(
+            self, users=users, items=items, scale=scale, item_table=table
+        ), events._replace(
+            user_rows=user_rows[events.user_rows], item_rows=item_rows[events.item_rows]
+        )
 
     def align(self, other: Ratings) -> Pairs:
         """Other ratings, addressed by the rows of these."""

@@ -1,7 +1,7 @@
 """Dividing ratings into a training, a validation and a test part."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -47,8 +47,10 @@ class Split:
     def holds_nothing_out(self) -> bool:
         return self.by != "file" and not self.validation and not self.test
 
-    def apply(self, ratings: Ratings) -> Parts:
-        return Parts(ratings, self.assign(ratings))
+    def apply(self, ratings: Ratings, labels: Array | None = None) -> Parts:
+        """`labels` are what `assign` gave earlier."""
+        has_gaps = self.by in ("random", "file") and not self.holds_nothing_out
+        return Parts(ratings, self.assign(ratings) if labels is None else labels, has_gaps)
 
     def assign(self, ratings: Ratings) -> Array:
         """The Part of each event. Only a split by time may part a pair's events."""
@@ -106,10 +108,11 @@ class Parts:
 
     ratings: Ratings
     labels: Array
+    has_gaps: bool = False
 
     @cached_property
     def train(self) -> Ratings:
-        return self.ratings.cut(self.labels == Part.TRAIN)
+        return replace(self.ratings.cut(self.labels == Part.TRAIN), has_gaps=self.has_gaps)
 
     @cached_property
     def validation(self) -> Ratings | None:
@@ -123,7 +126,12 @@ class Parts:
 def available_splits(ratings: Ratings) -> list[str]:
     """The ways to split that these ratings allow, the most fitting first."""
     ways = ["random"] if ratings.in_test_file is None else ["file", "random"]
-    return ways if ratings.times is None else [*ways, "latest", "date"]
+    if ratings.times is None:
+        return ways
+    by_time = ["date", "latest"] if ratings.is_dated else ["latest", "date"]
+    # With purchases, the question is what comes next.
+    asks_ahead = not ratings.feedback.is_explicit and ratings.in_test_file is None
+    return [*by_time, *ways] if asks_ahead else [*ways, *by_time]
 
 
 def _lateness_within_user(users: Array, newest_first: Array) -> Array:

@@ -51,8 +51,14 @@ class Vocabulary:
         codes, distinct = _distinct_ids(values)
         return self.ids.get_indexer(distinct).astype(np.int32)[codes]
 
+    def extended(self, other: Vocabulary) -> tuple[Vocabulary, Rows]:
+        """With the ids that it lacks, and the row there of each of the other's."""
+        joined = Vocabulary(self.ids.append(other.ids.difference(self.ids, sort=False)))
+        return joined, joined.rows(other.ids)
+
     def row(self, value: Any) -> int:
-        return int(self.rows([value])[0])
+        text = id_text(value)
+        return int(self.ids.get_loc(text)) if text in self.ids else UNKNOWN
 
 
 def _distinct_ids(values: Any) -> tuple[Any, pd.Index]:

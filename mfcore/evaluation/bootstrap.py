@@ -55,6 +55,7 @@ def score_table(outcomes: Mapping[str, Outcome], main: Metric) -> pd.DataFrame:
                 if metric is main:
                     row["lead_low"], row["lead_high"] = interval(metric.loss(own - draws[0]))
                     row["users"] = len(tallies[0].counts)
+                    row["items"] = getattr(outcomes[row["name"]], "item_count", 0)
     return pd.DataFrame(rows)
 
 

@@ -107,7 +107,8 @@ class Training:
                 return True
             factors = self._checked(snapshot.factors)
             scores = [metric.score(part.outcome(factors)) if part else None for part in parts]
-            epoch = Epoch(number, seconds, metric.name, *scores)
+            loss = snapshot.loss() if snapshot.loss else None
+            epoch = Epoch(number, seconds, metric.name, scores[0], scores[1], loss)
             self.history.append(epoch)
             self._latest = snapshot
             if best_epoch(self.history) is epoch:

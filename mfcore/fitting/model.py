@@ -18,7 +18,8 @@ from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import Floats, Rows
 from mfcore.recommend.background import Background
-from mfcore.recommend.reasons import checked_length, explained_list, item_rows, person
+from mfcore.recommend.everyone import picks_for_everyone
+from mfcore.recommend.reasons import checked_length, explained_list, item_rows
 from mfcore.recommend.recommender import Query, Recommender
 from mfcore.recommend.similar import similar_items
 
@@ -72,18 +73,55 @@ class Model:
         genres: Iterable[str] | str = (),
         years: tuple[float, float] | None = None,
         adventure: float = 0.0,
+        repeats: bool | None = None,
+        exclude: Iterable[Any] = (),
+        only: Iterable[Any] | None = None,
     ) -> pd.DataFrame:
-        """The items that a user is most likely to pick and like, best first, without their own.
+        """The items that a user is most likely to pick next and like, best first.
 
         `user` is an id, or a new user's ratings as `{item: rating}`. `order="rating"` sorts by
         predicted rating alone. `adventure` runs from 0, familiar, to 1, little known.
+
+        `repeats` says whether it may hold what they had before; None goes by the data. `exclude`
+        and `only` take item ids.
 
         The columns are item, title, predicted, reason, because (the ids that the reason names)
         and, for ratings, the parts that sum to predicted. `attrs["note"]` has a sentence if
         the list is empty or, for an unknown user, merely popular.
         """
-        query = Query(order, genres, years, adventure)
-        return explained_list(self.recommender, person(self.recommender, user), n, query)
+        query = Query(order, genres, years, adventure, repeats, exclude, only)
+        return explained_list(self.recommender, user, n, query).table()
+
+    def recommend_many(self, users: Any = None, n: int = 10, **query: Any) -> pd.DataFrame:
+        """Columns user, rank, item, title and predicted; for all users if none are given.
+
+        The keywords are those of `recommend`.
+        """
+        batches = picks_for_everyone(self.recommender, n, Query(**query), users)
+        return pd.concat([batch for _, batch in batches], ignore_index=True)
+
+    def audience(self, item: Any, n: int = 100, *, past: bool | None = None) -> pd.DataFrame:
+        """The users likeliest to pick an item next: columns user, chance and had_it, best first.
+
+        `past=True` gives only those who had it before, and False only new prospects.
+        """
+        row, known = int(item_rows(self.ratings, [item])[0]), self.background.known
+        chances, had_it = self.background.audience.chances(
+            row, self.background.ranker()["audience"]
+        )
+        had_it[known.user_rows[known.item_rows == row]] = True
+        past = False if past is None and not self.recommender.may_repeat(Query()) else past
+        is_open = (self.ratings.per_user > 0) & (past is None or had_it == past)
+        is_open &= self.ratings.allowed is None or self.ratings.allowed[row]
+        rows = np.flatnonzero(is_open)
+        rows = rows[np.argsort(-chances[rows], kind="stable")[: checked_length(n)]]
+        return pd.DataFrame(
+            {
+                "user": self.ratings.users.ids.take(rows),
+                "chance": chances[rows],
+                "had_it": had_it[rows],
+            }
+        )
 
     def similar(self, item: Any, n: int = 10) -> pd.DataFrame:
         """Columns item, title and similarity (at most 1), leaving out rarely rated items."""
@@ -99,7 +137,7 @@ class Model:
     @cached_property
     def recommender(self) -> Recommender:
         """The same lists by row number, for many users at once."""
-        return Recommender(self.background, self.factors, self.config)
+        return Recommender(self.background, self.factors)
 
     def prepare_ranking(self) -> None:
         """Learn what lists need now, and not on first use."""

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mfcore.data.events import Events
 from mfcore.data.feedback import Feedback, Scale
-from mfcore.data.ratings import Pairs, Ratings
+from mfcore.data.ratings import Ratings
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
 from mfcore.fitting.intervals import Intervals
@@ -30,6 +31,7 @@ class _Header:
     history: tuple[Epoch, ...]
     feedback: Feedback
     scale: Scale
+    has_gaps: bool
     users: list[str]
     items: list[str]
     item_table: dict[str, list[Any]] | None
@@ -42,13 +44,15 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
     groups = {
         "factors": factors.arrays(),
         "intervals": intervals._asdict() if intervals else {},
-        "signals": background.signals()._asdict(),
-        "train": ratings.pairs._asdict(),
+        "ranker": background.ranker(),
+        "train": {name: each for name, each in ratings.log._asdict().items() if each is not None},
+        "rules": {} if ratings.allowed is None else {"allowed": ratings.allowed},
         "known": {} if background.known is ratings else background.known.pairs._asdict(),
     }
     arrays = {f"{group}.{name}": each[name] for group, each in groups.items() for name in each}
     header = _Header(
         *(config.used(), history, ratings.feedback, Scale(*map(float, ratings.scale))),
+        ratings.has_gaps,
         *(ratings.users.ids.tolist(), ratings.items.ids.tolist()),
         None if table is None else table.to_dict("list"),
         list(arrays),
@@ -94,20 +98,23 @@ def _contents(arrays: NamedArrays) -> Contents:
         raise ValueError("Arrays are missing")
     users, items = Vocabulary(header.users), Vocabulary(header.items)
     table = None if header.item_table is None else pd.DataFrame(header.item_table)
-    factors, signals = Factors.of_arrays(group("factors")), group("signals")
+    factors, signals = Factors.of_arrays(group("factors")), group("ranker")
 
     def ratings(name: str) -> Ratings:
-        pairs = Pairs(**group(name))
+        pairs = Events(**group(name))
         # Kernels don't check their bounds.
-        for rows, ids, tastes in zip(pairs, (users, items), factors[3:], strict=False):
+        for rows, ids, tastes in zip(pairs[:2], (users, items), factors[3:], strict=True):
             if not 0 <= rows.min() <= rows.max() < len(ids) == len(tastes):
                 raise ValueError("The tables don't fit the ids")
-        return Ratings(users, items, *pairs, header.scale, header.feedback, item_table=table)
+        facts: dict[str, Any] = {"item_table": table, "has_gaps": header.has_gaps, **group("rules")}
+        return Ratings(users, items, *pairs[:3], header.scale, header.feedback, **facts).of_events(
+            pairs
+        )
 
     background = Background(
         ratings("train"),
         ratings("known") if group("known") else None,
-        lambda name, compute: signals if name == "signals" else compute(),
+        lambda name, compute: signals if name == "ranker" else compute(),
     )
     intervals = Intervals(**group("intervals")) if group("intervals") else None
     return Config(**header.config), background, factors, header.history, intervals

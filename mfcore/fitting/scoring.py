@@ -1,15 +1,17 @@
 """Held-out parts that factors can be tried on, and the scores of an epoch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from mfcore.data.events import pair_keys
 from mfcore.data.ratings import Pairs, Ratings
 from mfcore.metrics.metric import METRICS, Lists, Predictions
 from mfcore.metrics.ranking import LIST_LENGTH
 from mfcore.model.factors import Factors
-from mfcore.numerics.arrays import Array, Rows
+from mfcore.numerics.arrays import Rows
 from mfcore.numerics.csr import CSR, rows_of
 from mfcore.recommend.top import top_predicted
 
@@ -27,6 +29,7 @@ class Epoch:
     metric: str = "rmse"
     train: float | None = None
     validation: float | None = None
+    training_loss: float | None = None  # for methods that descend one, with its penalty
 
     def __str__(self) -> str:
         scores, label = (
@@ -69,38 +72,44 @@ class HeldOutRatings:
 class HeldOutLikes:
     """What a fixed sample of users went on to like. An unknown item is a sure miss.
 
-    Every item that they have not rated in training may be listed.
+    Without `repeats`, what they had in training is neither listed nor wanted.
     """
 
     def __init__(
-        self, train: Ratings, held_out: Pairs, sample: tuple[int, int, int] = QUICK_SAMPLE
+        self,
+        train: Ratings,
+        held_out: Pairs,
+        sample: tuple[int, int, int] = QUICK_SAMPLE,
+        repeats: bool = False,
     ) -> None:
         users, items, values = held_out
         liked = train.is_liked(values) & (users >= 0)
+        if not repeats and train.times is not None and not train.has_gaps:
+            liked &= ~pd.Index(pair_keys(users, items)).isin(pair_keys(*train.pairs[:2]))
+        if train.allowed is not None:
+            liked &= train.allowed[items]
         by_user = CSR.of(users[liked], items[liked], values[liked], len(train.users))
         rows = np.flatnonzero(by_user.sizes).astype(np.int32)
         if len(rows) > (most := int(np.clip(sample[0] // len(train.items), *sample[1:]))):
             rows = np.sort(np.random.default_rng(0).choice(rows, most, False))
         self.user_rows, self._train, self._liked = rows, train, by_user.take(rows)
-        self._keys = np.sort(_cell_keys(self._liked.rows, self._liked.columns))
+        self._keys = np.sort(pair_keys(self._liked.rows, self._liked.columns))
         self._hidden = rows_of(*train.pairs, rows, len(train.users))
+        self._hidden = self._hidden.emptied() if repeats else self._hidden
 
     def outcome(self, factors: Factors) -> Lists:
         """Of the lists that the factors alone give."""
-        allowed = (self._train.per_item > 0).astype(np.float32)
+        allowed = self._train.listable
         return self.of(top_predicted(factors, self.user_rows, self._hidden, allowed, LIST_LENGTH))
 
     def of(self, lists: Rows) -> Lists:
-        listed = _cell_keys(np.arange(len(lists))[:, None], lists)
+        listed = pair_keys(np.indices(lists.shape)[0], lists)
         found = self._keys.searchsorted(listed, "right") > self._keys.searchsorted(listed)
         return Lists(lists, found & (lists >= 0), self._liked.sizes, self._train.item_count)
 
 
 def held_out(train: Ratings, pairs: Pairs) -> HeldOutRatings | HeldOutLikes:
-    """In the form that the feedback's own metric judges."""
+    """In the form that the feedback's own metric judges. Rules are for lists, not for a fit."""
+    train = train if train.allowed is None else replace(train, allowed=None)
     judges = METRICS[train.feedback.metric].judges
     return (HeldOutLikes if judges is Lists else HeldOutRatings)(train, pairs)
-
-
-def _cell_keys(rows: Array, columns: Array) -> Array:
-    return (rows.astype(np.int64) << 32) + columns

@@ -11,9 +11,11 @@ from enum import StrEnum, auto
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Part, Parts, Split
+from mfcore.evaluation.backtest import backtest
 from mfcore.evaluation.report_card import ReportCard, report_card
 from mfcore.evaluation.scores import Scorer
 from mfcore.fitting.model import Model
@@ -23,6 +25,8 @@ from mfcore.metrics.metric import METRICS, Tally
 from mfcore.numerics.arrays import NamedArrays
 from mfcore.numerics.compiled import Step, unwatched
 from mfcore.recommend.background import Background
+from mfcore.recommend.catalogue import Catalogue
+from mfcore.recommend.groups import UserGroup, user_groups
 from mfcore.recommend.taste_map import TasteMap
 from mfcore.store.files import StoreError, read_arrays, write_arrays
 from mfcore.store.home import Store
@@ -34,6 +38,7 @@ class Need(StrEnum):
 
     LISTS = auto()
     CARD = auto()
+    BACKTEST = auto()
     VALIDATION = auto()  # each user's share in the score on that part
     TEST = auto()
 
@@ -46,6 +51,10 @@ class Derived:
     def ratings(self, dataset_id: str) -> Ratings:
         read = self.store.datasets.ratings
         return self._cached("Opening the ratings", self._key(dataset_id), lambda: read(dataset_id))
+
+    def catalogue(self, dataset_id: str) -> Catalogue:
+        ratings = self.ratings(dataset_id)
+        return self._cached("Opening the titles", self._key(dataset_id), lambda: Catalogue(ratings))
 
     def parts(self, dataset_id: str, split: Split) -> Parts:
         return self._cached(
@@ -104,6 +113,24 @@ class Derived:
             lambda: TasteMap.of(model.recommender),
         )
 
+    def user_groups(self, run: Run) -> list[UserGroup]:
+        model, key = self.model(run), self._key(run.dataset_id, run.split)
+        return self._cached("Grouping the users", key, lambda: user_groups(model.recommender))
+
+    def list_change(self, earlier: Run, run: Run) -> float:
+        """The share of a sample of users' picks that the earlier run didn't give them."""
+
+        def make() -> float:
+            users = self.model(earlier).ratings.users.ids
+            old, new = (
+                self.model(each).recommend_many(users[:: len(users) // 500 + 1])[["user", "item"]]
+                for each in (earlier, run)
+            )
+            return 1 - len(new.merge(old)) / len(new) if len(new) else 0.0
+
+        key = self._key(run.dataset_id, run.key, self._key(earlier.dataset_id, earlier.key))
+        return self._cached("Comparing the lists", key, make)
+
     def card(self, run: Run, step: Step = unwatched) -> ReportCard:
         def compute() -> NamedArrays:
             parts = self.parts(run.dataset_id, run.split)
@@ -113,6 +140,21 @@ class Derived:
         return self._cached(
             "Testing the model", path, lambda: ReportCard.from_arrays(self._kept(path, compute))
         )
+
+    def backtest(self, run: Run, step: Step = unwatched) -> pd.DataFrame:
+        """Of the run's data set, and the same for all its runs."""
+
+        def compute() -> NamedArrays:
+            table = backtest(self.ratings(run.dataset_id), step=step)
+            return {
+                name: np.array(column.tolist())
+                if name == "list"
+                else column.infer_objects().to_numpy(None if len(table) else float)
+                for name, column in table.items()
+            }
+
+        path = self.file(run, Need.BACKTEST)
+        return self._cached("Backtesting", path, lambda: pd.DataFrame(self._kept(path, compute)))
 
     def tally(self, run: Run, part: str) -> Tally:
         def compute() -> NamedArrays:
@@ -126,13 +168,14 @@ class Derived:
         return self._cached("Scoring the runs", path, lambda: Tally(**self._kept(path, compute)))
 
     def file(self, run: Run, need: Need) -> Path:
-        """All but the lists' lies with the run's checkpoint, and goes when the run is continued."""
+        """What depends on the run lies with its checkpoint, and goes when it is continued."""
         if need is Need.LISTS:
-            return self.store.datasets.split_file(run.dataset_id, run.split, "signals")
+            return self.store.datasets.split_file(run.dataset_id, run.split, "ranker")
         metrics = hashlib.sha256(" ".join(METRICS).encode()).hexdigest()[:8]
-        return self.store.runs.file(
-            run, f"{need}-{metrics}-{self.store.datasets.edition(run.dataset_id)}"
-        )
+        name = f"{need}-{metrics}-{self.store.datasets.edition(run.dataset_id)}"
+        if need is Need.BACKTEST:
+            return self.store.datasets.folder(run.dataset_id) / f"{name}.npz"
+        return self.store.runs.file(run, name)
 
     def make(self, run: Run, need: Need, step: Step) -> None:
         """See to it that its file is there."""
@@ -140,9 +183,11 @@ class Derived:
         if not self.file(run, need).exists():
             self.cache.trim(0)  # or a copy in memory might stand in for the missing file
         if need is Need.LISTS:
-            self.background(run.dataset_id, run.split).signals(step)
+            self.background(run.dataset_id, run.split).ranker(step)
         elif need is Need.CARD:
             self.card(run, step)
+        elif need is Need.BACKTEST:
+            self.backtest(run, step)
         else:
             self.tally(run, need)
 

@@ -1,5 +1,6 @@
 """Exports as jobs. Each writes `name`, a file among the store's scratch files."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
@@ -13,7 +14,7 @@ from mfcore.present.export.pairs import predicted_pairs, summary
 from mfcore.present.export.report import report_html
 from mfcore.present.export.tables import write_csv, write_workbook
 from mfcore.reading.pairs import read_pairs
-from mfcore.recommend.everyone import picks_for_everyone
+from mfcore.recommend.everyone import by_user, picks_for_everyone
 from mfcore.recommend.recommender import Query
 from mfcore.store.datasets import Source
 from mfcore.store.runs import Run
@@ -23,22 +24,45 @@ _ROWS_PER_STEP = 10_000
 
 def export_report(context: JobContext, run_id: int, name: str) -> None:
     run, model = _open(context, run_id)
-    model.background.signals(context.step)
+    model.background.ranker(context.step)
     parts = context.derived.parts(run.dataset_id, run.split)
     card = (
         context.derived.card(run, context.step) if parts.test or parts.validation else ReportCard()
     )
+    dataset = context.store.datasets.get(run.dataset_id)
+    backtest = context.derived.backtest(run, context.step) if dataset.has_times else None
     context.step(0.9, "Drawing the charts")
-    html = report_html(context.store.datasets.get(run.dataset_id), run, model, parts, card)
+    html = report_html(dataset, run, model, parts, card, backtest)
     with exporting(context.store, name) as (file, _):
         file.write(html.encode())
 
 
-def export_picks(context: JobContext, run_id: int, name: str, n: int, order: str) -> None:
+def export_picks(
+    context: JobContext,
+    run_id: int,
+    name: str,
+    n: int,
+    order: str,
+    repeats: bool | None = None,
+    wide: bool = False,
+) -> None:
     _, model = _open(context, run_id)
-    model.background.signals(context.step)
-    batches = picks_for_everyone(model.recommender, n, Query(order))
+    model.background.ranker(context.step)
+    batches = picks_for_everyone(model.recommender, n, Query(order, repeats=repeats))
+    if wide:
+        batches = (
+            (done, by_user(batch, min(n, model.ratings.item_count))) for done, batch in batches
+        )
     _write_table(context, name, "Top picks", batches)
+
+
+def export_model(context: JobContext, run_id: int, name: str) -> None:
+    _, model = _open(context, run_id)
+    model.background.ranker(context.step)
+    with exporting(context.store, name) as (file, temporary):
+        model.save(temporary / name)
+        with (temporary / name).open("rb") as saved:
+            shutil.copyfileobj(saved, file)
 
 
 def export_pairs(context: JobContext, run_id: int, name: str, upload: Source) -> list[str]:

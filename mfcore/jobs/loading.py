@@ -13,7 +13,7 @@ from mfcore.jobs.context import JobContext
 from mfcore.jobs.requests import INSISTS, Request
 from mfcore.numerics.compiled import Step, unwatched
 from mfcore.reading import movielens
-from mfcore.reading.api import SIDE_FILES, add_side_files
+from mfcore.reading.api import NEWER, SIDE_FILES, add_side_files
 from mfcore.reading.choices import Choices, Question
 from mfcore.reading.companions import companions
 from mfcore.reading.diagnostics import Diagnostics, diagnostics_of
@@ -25,7 +25,7 @@ from mfcore.text import counted, quoted, shortened
 
 _READING_SHARE = 0.7
 _USUAL_MATCH = 0.5
-_OF_ONE_FILE = ("member", "sheet", "encoding", "separator")
+_OF_ONE_FILE = ("member", "sheet", "encoding", "separator", "overlaps")
 _TABLES = {"items": "item_table", "users": "user_table"}
 
 
@@ -99,7 +99,8 @@ def _load_ratings(store: Store, request: Request, earlier: Dataset | None, step:
         has_news = any("_column" not in each.keywords for each in reader.doubts)
         is_settled = not (is_worse or has_news)
     else:
-        is_settled = reader.choices.confirmed or (understood.is_plain and not request.is_previewed)
+        is_plain = understood.is_plain or request.adds_newer
+        is_settled = reader.choices.confirmed or (is_plain and not request.is_previewed)
     if questions or not is_settled:
         return Outcome(understood=understood, guesses=guesses, questions=questions)
     if known:
@@ -108,10 +109,18 @@ def _load_ratings(store: Store, request: Request, earlier: Dataset | None, step:
         request = replace(request, choices=request.choices | guesses)
         ratings, request = _with_side_files(ratings, reader, request, earlier, step)
         _ask_if_few_match(ratings, request)
+        if (
+            earlier
+            and request.adds_newer
+            and len(ratings.log.values) == (earlier.event_count or earlier.rating_count)
+        ):
+            raise UserError("It holds nothing that the data set lacks. Export a later period.")
     except Question:
         raise
     except UserError as error:
-        return Outcome(problem=str(error), understood=understood)
+        return Outcome(
+            problem=str(error), understood=Diagnostics() if request.changed else understood
+        )
     step(0.9, "Saving")
     drops = earlier is not None and _is_superseded(earlier, request, False)
     return _save(store, request, reader.report, ratings, understood, drops)
@@ -220,6 +229,8 @@ def _ask_if_few_match(ratings: Ratings, request: Request) -> None:
 
 def _is_superseded(earlier: Dataset, request: Request, keeps_ratings: bool) -> bool:
     """Whether it holds nothing that the new data set couldn't be turned back into."""
+    if request.adds_newer:
+        return False
     if any(request.sources[role] for role in {*request.changed} & {*earlier.origin.side_files}):
         return False
     # A data set of release 0.1 may name the user's own file, which may have changed since.
@@ -251,6 +262,9 @@ def _save(
     names = {role: file.name for role, file in request.files.items()}
     beside = [role for role in side_files if role not in names]
     nearby = {"beside": beside} if beside or understood.members else {}
+    if newer := [names.pop(role) for role in [*names] if role.startswith(NEWER)]:
+        nearby["newer"] = newer
+    earlier = store.datasets.get(request.replaces) if request.replaces else None
     origin = Origin(
         file=names.pop("ratings"),
         keywords=names | nearby | request.choices,
@@ -259,6 +273,7 @@ def _save(
         understood=understood,
         side_files=side_files,
         skipped_count=report.skipped_count,
+        extends=earlier.origin.extends if earlier and not request.adds_newer else request.replaces,
     )
     tables = {"skipped": report.skipped} if report.skipped_count else {}
     if in_place:
@@ -266,7 +281,14 @@ def _save(
         store.datasets.describe(in_place.id, ratings, origin, tables, copies)
     replaces = request.replaces if drops_earlier else None
     dataset = in_place or store.datasets.add(
-        ratings, request.name, origin, None, tables, copies, replaces
+        ratings,
+        request.name,
+        origin,
+        None,
+        tables,
+        copies,
+        replaces,
+        store.datasets.rules(earlier) if earlier else None,
     )
     request.discard_uploads(store)
     return Outcome(dataset.id)

@@ -6,6 +6,7 @@ from typing import Any
 
 from mfcore.errors import UserError
 from mfcore.reading import movielens
+from mfcore.reading.api import NEWER
 from mfcore.reading.companions import companions
 from mfcore.reading.files import File
 from mfcore.store.datasets import Dataset, Source
@@ -18,8 +19,8 @@ _SMALL_BYTES = 8 * 1024**2
 @dataclass(frozen=True)
 class Request:
     name: str
-    # By role: "ratings" or one of SIDE_FILES. Roles left out are looked for beside the ratings,
-    # and those set to None are not.
+    # By role: "ratings", one of SIDE_FILES, or NEWER. Roles left out are looked for beside the
+    # ratings, and those set to None are not.
     sources: dict[str, Source | None]
     choices: dict[str, Any] = field(default_factory=dict)
     replaces: str | None = None  # a data set that is dropped for the new one, unless it has runs
@@ -47,13 +48,22 @@ class Request:
     def with_side_files(self, sources: dict[str, Any]) -> Request:
         return replace(self, sources=self.sources | sources, changed=list(sources))
 
+    def with_newer(self, source: Source) -> Request:
+        role = f"{NEWER}{1 + sum(role.startswith(NEWER) for role in self.sources)}"
+        name = f"{self.name.partition(' + ')[0]} + {source.name}"
+        return replace(self.with_side_files({role: source}), name=name)
+
+    @property
+    def adds_newer(self) -> bool:
+        return any(role.startswith(NEWER) for role in self.changed)
+
     def answered(self, keyword: str, answer: Any) -> Request:
         if keyword == INSISTS:
             return replace(self, insists=answer)
         return replace(self, choices=self.choices | {keyword: answer})
 
     def keeps_ratings_of(self, earlier: Dataset) -> bool:
-        only_lists = bool(self.changed) and "test" not in self.changed
+        only_lists = bool(self.changed) and {*self.changed} <= {"items", "users"}
         return only_lists and self.choices == earlier.origin.choices
 
     @property

@@ -30,7 +30,8 @@ def warm_pages() -> None:
     warm_method("sgd")
     users, items = np.nonzero(np.random.default_rng(0).random((30, 30)) < 0.5)
     for feedback, method in ((Feedback.RATINGS, "sgd"), (Feedback.COUNTS, "als")):
-        parts = Split().apply(Ratings.from_columns(users, items, 1 + users % 5, feedback=feedback))
+        ratings = Ratings.from_columns(users, items, 1 + users % 5, feedback=feedback, times=items)
+        parts = Split("random" if feedback.is_explicit else "latest").apply(ratings)
         model = fit(parts.train, Config(method=method, epochs=1), parts.validation)
         for user in (0, {0: 5}):
             model.recommend(user)

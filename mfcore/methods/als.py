@@ -37,7 +37,7 @@ _USUAL_REGULARIZATION, _PENALTY_SHARE = 0.05, 0.55
 
 @method(
     "als",
-    "Picks (ALS)",
+    "Choices (ALS)",
     "Alternating least squares, which learns what people play, click or buy.",
     feedback=Feedback.COUNTS,
     defaults={"k": 32, "epochs": 20, "regularization": _USUAL_REGULARIZATION},

@@ -10,11 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from mfcore.data.ratings import Ratings
-from mfcore.methods import sgd
 from mfcore.methods.attributes import attributes
 from mfcore.methods.features import features
 from mfcore.methods.prior import SIDES, Pull
-from mfcore.methods.task import Snapshot, Task
+from mfcore.methods.task import quick_fit
 from mfcore.model.biases import fit_biases
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
@@ -67,15 +66,7 @@ def _suited_pull(ratings: Ratings, known: NamedArrays) -> Pull:
 
     def tried(pull: Pull) -> float:
         config = Config(method="sgd", k=16, epochs=10, learning_rate=0.15)
-        ends: list[Factors] = []
-        prior, epochs = strongest | {"pull": np.array(pull)}, range(1, config.epochs + 1)
-
-        def keep(snapshot: Snapshot) -> bool:
-            ends[:] = [snapshot.factors]
-            return True
-
-        sgd.train(Task(rest, rest.values, config, epochs, None, keep, bool, prior))
-        return error(ends[0])
+        return error(quick_fit(rest, rest.values, config, strongest | {"pull": np.array(pull)}))
 
     thinness = _ENOUGH_EACH * (ratings.user_count + ratings.item_count) / len(ratings)
     shrinkages = _SHRINKAGES if thinness > 0.5 else _SHRINKAGES[:1]  # or else it hardly matters

@@ -64,17 +64,23 @@ def train(task: Task) -> None:
     def follow_prior(epoch: int, side: int) -> None:
         (users, items)[side].follow_prior(epoch)
 
-    def descend(diagonal: list[Array], rate: np.float32, block: int) -> None:
-        _descend(diagonal[block], *users.tables, *items.tables, rate)
+    def descend(diagonal: list[Array], rate: np.float32, block: int) -> float:
+        return _descend(diagonal[block], *users.tables, *items.tables, rate)
+
+    def loss(squares: float) -> float:
+        return (squares + users.penalty() + items.penalty()) / len(task.ratings)
 
     for epoch in task.epochs:
         if task.prior and epoch > 1:
             in_parallel(partial(follow_prior, epoch), 2)
         rate = np.float32(_learning_rate(task.config, epoch))
-        for shift in range(blocks.size):
-            in_parallel(partial(descend, blocks.diagonal(shift), rate), blocks.size)
+        squares = sum(
+            sum(in_parallel(partial(descend, blocks.diagonal(shift), rate), blocks.size))
+            for shift in range(blocks.size)
+        )
         tables = users.learned() | items.learned()
-        if not task.report(Snapshot(centred(Factors(0.0, **tables), task), tables.copy)):
+        factors = centred(Factors(0.0, **tables), task)
+        if not task.report(Snapshot(factors, tables.copy, loss=partial(loss, squares))):
             return
 
 
@@ -106,6 +112,7 @@ class _Side:
         steps = np.sqrt((_USUAL_RATINGS + _STEP_SMOOTHING) / (self._counts + _STEP_SMOOTHING))
         self.extras[:, _STEP] = 1 if task.config.recipe == "plain" else steps
         self.extras[:, _SHRINK] = self.extras[:, _STEP] * self._penalty.weights / self._counts
+        self._bias_means = np.zeros(len(counts), np.float32)
         self._pace_biases(1.0)
         if task.state:
             self.tastes[:, :k] = task.state[f"{name}_factors"][seating.rows]
@@ -120,13 +127,18 @@ class _Side:
     def follow_prior(self, epoch: int) -> None:
         self._means[:] = self._penalty.means(self.tastes)
         self._pace_biases(1 / (1 + (epoch - 1) / _BIAS_HALVING_EPOCHS))
-        means = self._bias_penalty.means(self.extras[:, _BIAS])
-        self.extras[:, _BIAS_PULL] = (1 - self.extras[:, _BIAS_KEEP]) * means
+        self._bias_means = self._bias_penalty.means(self.extras[:, _BIAS])
+        self.extras[:, _BIAS_PULL] = (1 - self.extras[:, _BIAS_KEEP]) * self._bias_means
 
     def _pace_biases(self, pace: float) -> None:
         weights = self._bias_penalty.weights
         self.extras[:, _BIAS_STEP] = steps = self._has_biases * pace / (self._counts + weights)
         self.extras[:, _BIAS_KEEP] = 1 - steps * weights / self._counts
+
+    def penalty(self) -> float:
+        away = self.tastes - self._means if len(self._means) else self.tastes
+        biases = self._bias_penalty.weights @ np.square(self.extras[:, _BIAS] - self._bias_means)
+        return float(self._penalty.weights @ np.einsum("rk,rk->r", away, away) + biases)
 
     def learned(self) -> NamedArrays:
         factors = self.tastes.take(self._seats, axis=0)[:, : self._k]
@@ -146,8 +158,9 @@ def _descend(
     item_means: Floats,
     item_extras: Floats,
     rate: np.float32,
-) -> None:
-    width = user_tastes.shape[1]
+) -> float:
+    """Returns the sum of the squared errors."""
+    width, squares = user_tastes.shape[1], 0.0
     zero, one = np.float32(0), np.float32(1)
     for entry in entries:
         user, item = entry.user, entry.item
@@ -156,6 +169,7 @@ def _descend(
             products += load(user_tastes, user, column) * load(item_tastes, item, column)
         user_bias, item_bias = user_extras[user, _BIAS], item_extras[item, _BIAS]
         error = entry.target - user_bias - item_bias - total(products)
+        squares += error * error
         user_extras[user, _BIAS] = (
             user_extras[user, _BIAS_KEEP] * user_bias
             + user_extras[user, _BIAS_STEP] * error
@@ -178,3 +192,4 @@ def _descend(
                 m, n = load(user_means, user, column), load(item_means, item, column)
             store(user_tastes, user, column, m + user_keep * (p - m) + user_pull * q)
             store(item_tastes, item, column, n + item_keep * (q - n) + item_pull * p)
+    return squares

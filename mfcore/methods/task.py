@@ -9,6 +9,7 @@ import numpy as np
 from mfcore.data.ratings import Ratings
 from mfcore.model.config import Config
 from mfcore.model.factors import Factors
+from mfcore.model.registry import METHODS
 from mfcore.numerics.arrays import Floats, NamedArrays
 
 
@@ -44,6 +45,8 @@ class Snapshot:
     state: Callable[[], NamedArrays]
     # What the method itself knows about its errors, for ranges.
     uncertainty: Uncertainty | None = None
+    # What it descends, per rating, as met in the course of the epoch. Called only if watched.
+    loss: Callable[[], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,3 +61,18 @@ class Task:
     report: Callable[[Snapshot], bool]
     should_stop: Callable[[], bool]  # if so, a long epoch may be cut short, and is not reported
     prior: NamedArrays | None = None  # from `learn_prior`, unless that is switched off
+
+
+def quick_fit(
+    ratings: Ratings, targets: Floats, config: Config, prior: NamedArrays | None = None
+) -> Factors:
+    """The last epoch's factors, with nothing watched or checked."""
+    last: list[Factors] = []
+
+    def keep(snapshot: Snapshot) -> bool:
+        last[:] = [snapshot.factors]
+        return True
+
+    epochs = range(1, config.epochs + 1)
+    METHODS[config.method].train(Task(ratings, targets, config, epochs, None, keep, bool, prior))
+    return last[0]

@@ -8,6 +8,12 @@ from mfcore.numerics.arrays import Array
 LIST_LENGTH = 10
 
 
+@metric("Hit rate", Lists, higher_is_better=True, format="{:.1%}")
+def hit_rate(lists: Lists) -> Array:
+    """The share of users who went on to like something from their list."""
+    return np.asarray(lists.found.any(axis=1), dtype=float)
+
+
 @metric("Precision", Lists, higher_is_better=True, format="{:.1%}")
 def precision(lists: Lists) -> Array:
     """The share of a list that the user went on to like in the held-out part."""

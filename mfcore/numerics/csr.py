@@ -36,6 +36,9 @@ class CSR(NamedTuple):
         starts = np.searchsorted(np.flatnonzero(kept), self.starts)
         return CSR(starts, self.columns[kept], self.values[kept])
 
+    def emptied(self) -> CSR:
+        return self._replace(starts=np.zeros_like(self.starts))
+
     def take(self, rows: Rows) -> CSR:
         """These rows alone, numbered from 0. A negative row is empty."""
         return CSR(*_take(*self, rows))

@@ -7,11 +7,12 @@ from enum import StrEnum
 import pandas as pd
 
 from mfcore.data.feedback import Feedback, Scale
-from mfcore.evaluation.comparison import Standing
+from mfcore.evaluation.comparison import FEWEST_USERS, Standing
 from mfcore.evaluation.diagnosis import Diagnosis, diagnose
 from mfcore.evaluation.scores import Scores
 from mfcore.fitting.scoring import Epoch, best_epoch
 from mfcore.model.config import Config
+from mfcore.text import counted
 
 
 class Fit(StrEnum):
@@ -69,6 +70,8 @@ CONTENDERS = {
     "average": "Guess the average",
     "picks": "Top picks",
     "popular": "Most popular",
+    "recent": "Popular lately",
+    "again": "Their own most chosen",
 }
 
 
@@ -106,13 +109,18 @@ def headline(scores: Scores, scale: Scale) -> str:
     own, rivals = scores.model, scores.baselines
     if "mae" in own:
         return (
-            f"Typically off by {own['mae']:.2f} {scale.unit}: "
-            f"{_compared(own['mae'], rivals['average']['mae'])} guessing the average, and "
-            f"{_compared(own['mae'], rivals['biases']['mae'])} biases alone."
+            f"Typically off by {own['mae']:.2f} {scale.unit}, "
+            f"{_compared(own['mae'], rivals['average']['mae'])} guessing the average."
         )
-    if "ndcg" in own:
+    if "hit_rate" in own:
+        ours, other = in_ten_or_hundred(own["hit_rate"], rivals["popular"]["hit_rate"])
         return (
-            f"Its ten best matches score {own['ndcg']:.3f} out of 1 on held-out picks (nDCG@10), "
+            f"For {ours} users, its ten best matches hold something new that they went on to "
+            f"choose; the most popular items do for {other}."
+        )
+    if "ndcg" in own:  # stored without a hit rate
+        return (
+            f"Its ten best matches score {own['ndcg']:.3f} out of 1 on held-out choices (nDCG@10), "
             f"against {rivals['popular']['ndcg']:.3f} for offering everyone the most popular items."
         )
     if scores.part is None:
@@ -120,6 +128,13 @@ def headline(scores: Scores, scale: Scale) -> str:
     if not scores.count:
         return "No score yet: there is no validation part, and previews leave the test part alone."
     return "No score: too little is held out to judge its lists by."
+
+
+def in_ten_or_hundred(*shares: float) -> list[str]:
+    tenths = [round(10 * share) for share in shares]
+    if len(set(tenths)) == len(shares) and 0 not in tenths and 10 not in tenths:
+        return [f"{count} in 10" for count in tenths]
+    return [f"{100 * share:.0f} in 100" for share in shares]
 
 
 def _compared(error: float, baseline: float) -> str:
@@ -137,11 +152,37 @@ def labelled(table: pd.DataFrame, feedback: Feedback) -> pd.DataFrame:
 def lists_headline(lists: pd.DataFrame) -> str:
     if lists.empty:
         return "Nobody liked a held-out item, so there is nothing to test the lists against."
-    picks, popular = lists.iloc[0], lists.iloc[-1]
+    picks, rival = lists.iloc[0], strongest_simple(lists)
+    if why := too_little(picks):
+        return f"There is too little to judge the lists by: {why}."
     return (
         f"Its top tens find {picks['recall']:.0%} of what people went on to like, against "
-        f"{popular['recall']:.0%} for offering everyone the most popular items."
+        f"{rival['recall']:.0%} for {SIMPLE_LISTS[rival['name']]}."
     )
+
+
+SIMPLE_LISTS = {
+    "popular": "the most popular items",
+    "recent": "what was popular lately",
+    "again": "what each had chosen most often",
+}
+_FEWEST_ITEMS = 30
+
+
+def strongest_simple(lists: pd.DataFrame) -> pd.Series:
+    return lists[lists["name"].isin(SIMPLE_LISTS)].nlargest(1, "ndcg").iloc[0]
+
+
+def too_little(row: pd.Series) -> str:
+    """Why a row of a score table proves nothing, if it doesn't."""
+    if 0 < row["items"] < _FEWEST_ITEMS:
+        return (
+            f"with only {counted(int(row['items']), 'item')}, any list of ten finds much of what "
+            "they like"
+        )
+    if row["users"] < FEWEST_USERS:
+        return f"only {counted(int(row['users']), 'user')} can be checked"
+    return ""
 
 
 def conclusion(ranked: list[Standing], names: dict[int, str]) -> str:

@@ -11,6 +11,7 @@ from mfcore.reading.choices import Choices, Question
 from mfcore.reading.companions import companions, side_role
 from mfcore.reading.files import File
 from mfcore.reading.holdout import with_test_file
+from mfcore.reading.newer import with_newer_file
 from mfcore.reading.people import with_people
 from mfcore.reading.reader import Reader
 from mfcore.reading.report import Report
@@ -20,6 +21,7 @@ from mfcore.reading.titles import with_titles
 
 # In the order of reading: a test file brings ids that the other two may describe.
 SIDE_FILES = {"test": "Test file", "items": "Titles file", "users": "Users file"}
+NEWER = "newer-"  # and a number: the role of a later export
 
 
 def read_ratings(
@@ -28,6 +30,7 @@ def read_ratings(
     items: Any = None,
     *,
     test: Any = None,
+    newer: Any = (),
     beside: bool | Collection[str] | None = None,
     **choices: Any,
 ) -> Ratings:
@@ -36,8 +39,9 @@ def read_ratings(
     `users` and `items` are a users file and a titles file, in any of the same forms. The
     ratings of a `test` file are joined on, for `Split("file")` to hold out. `beside` names
     which of the three to pick up from the same folder or zip; True stands for the first two,
-    and is the default for a zip. The other keywords are the fields of `Choices`, each of which
-    overrides a guess. What was assumed, skipped or merged is in the result's `notes`.
+    and is the default for a zip. `newer` is a later export, or a list of them. The other keywords
+    are the fields of `Choices`, each of which overrides a guess.
+    What was assumed, skipped or merged is in the result's `notes`.
     """
     keywords = [each.name for each in fields(Choices)]
     if unknown := sorted(set(choices) - set(keywords)):
@@ -54,6 +58,8 @@ def read_ratings(
         )
     ratings.notes.extend(why_hopeless(ratings))
     named = {"users": users, "items": items, "test": test}
+    later = newer if isinstance(newer, list | tuple) else [newer]
+    named |= {f"{NEWER}{number}": each for number, each in enumerate(later, 1)}
     given = {role: each for role, each in named.items() if each is not None}
     if beside is None:
         beside = reader.file is not None and reader.file.member is not None
@@ -83,7 +89,8 @@ def add_side_files(
     """The roles in `beside` are looked for. What is found but doesn't fit is noted, and left."""
     nearby = companions(reader.file) if beside and reader.file else {}
     sources = {role: file for role, file in nearby.items() if role in beside} | dict(given)
-    for role, name in SIDE_FILES.items():
+    newer = {role: "Newer file" for role in sources if role.startswith(NEWER)}
+    for role, name in (newer | SIDE_FILES).items():
         if role not in sources:
             continue
         try:
@@ -99,6 +106,8 @@ def add_side_files(
 
 
 def _add(ratings: Ratings, reader: Reader, role: str, source: Any) -> tuple[Ratings, Report]:
+    if role.startswith(NEWER):
+        return with_newer_file(ratings, reader, source)
     if role == "test":
         settled = {name: each for name, each in reader.settled.items() if name != "scale"}
         settled |= {"layout": reader.layout} if isinstance(reader.layout, str) else {}

@@ -48,6 +48,7 @@ class Choices:
     event_weights: dict[str, float] | None = None  # 0 leaves a kind out; below 0, it is a return
     value_order: list[str] | None = None  # answers in words, from the worst to the best
     in_order: bool | None = None  # without times: whether a user's later rows came later
+    overlaps: bool | None = None  # without dates: whether a newer file's equal rows are the same
     confirmed: bool = False  # accepts the best guess where the file leaves doubt
     swap: bool = False
     decimal: Literal[".", ","] | None = None
@@ -105,7 +106,7 @@ SEPARATORS = {
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "separator": (None, *SEPARATORS),
     "layout": (None, "long", "wide", "baskets", "lists"),
-    "header": (None, True, False),
+    **dict.fromkeys(("header", "overlaps"), (None, True, False)),
     **dict.fromkeys(("swap", "confirmed"), (True, False)),
     "decimal": (None, ".", ","),
     "in_order": (None, True, False),

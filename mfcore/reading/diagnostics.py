@@ -45,7 +45,7 @@ def diagnostics_of(reader: Reader, ratings: Ratings | None = None) -> Diagnostic
 def _result(ratings: Ratings, reader: Reader) -> str:
     names = [name.lower() for name in reader.outline.names]
     is_shop = any(meaning(name) in ("money", "order") or "cust" in name for name in names)
-    who, did, what = ("customer", "bought", "product") if is_shop else ("user", "picked", "item")
+    who, did, what = ("customer", "bought", "product") if is_shop else ("user", "chose", "item")
     who = "basket" if reader.layout == "baskets" else who
     users, items = counted(len(ratings.users), who), counted(len(ratings.items), what)
     if ratings.feedback.is_explicit:
@@ -53,7 +53,7 @@ def _result(ratings: Ratings, reader: Reader) -> str:
             f"{users} gave {items} {counted(len(ratings), 'rating')}, from {ratings.scale.low:g} "
             f"to {ratings.scale.high:g}."
         )
-    did = "held" if who == "basket" else "picked" if "event_weights" in reader.settled else did
+    did = "held" if who == "basket" else "chose" if "event_weights" in reader.settled else did
     return f"{users} {did} {items} {counted(int((ratings.log.values > 0).sum()), 'time')}."
 
 

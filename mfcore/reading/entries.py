@@ -1,5 +1,6 @@
 """A table's rows or a grid's cells as candidate ratings, each with the line that it came from."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from mfcore.reading.names import meaning
 from mfcore.reading.outline import Outline
 from mfcore.reading.report import LISTED_PER_REASON, Report
 from mfcore.reading.roles import Roles
-from mfcore.reading.table import Block, Part, Progress, Stray, Table
+from mfcore.reading.table import Block, Part, Progress, Row, Stray, Table
 from mfcore.reading.text import TextTable
 from mfcore.reading.times import TimeColumn
 from mfcore.text import counted, quoted
@@ -120,10 +121,19 @@ def list_entries(table: Table, has_users: bool, report: Report, progress: Progre
     if not isinstance(table, TextTable):
         raise UserError("Only text or a sheet can hold a list on each line. Choose another layout.")
     users, items, lines = Coder(), Coder(), Growing(np.int32)
+    numbers, first = itertools.count(1), _first_list(table.head, has_users)
+    above = [row for row in table.head if row.line < first]
+    report.skip(
+        "text above the table",
+        [row.line for row in above],
+        [row.cells[0] for row in above],
+        len(above),
+    )
     for rows, share_read in table.rows():
+        rows = [row for row in rows if row.line >= first and "".join(row.cells).strip(" `")]
         rows = [row for row in rows if row.filled and not _NO_LIST.fullmatch(" ".join(row.cells))]
         lists = [[cell for cell in row.cells[has_users:] if cell.strip()] for row in rows]
-        owners = [row.cells[0] if has_users else f"Basket {row.line}" for row in rows]
+        owners = [row.cells[0] if has_users else f"Basket {next(numbers)}" for row in rows]
         places = np.repeat(np.arange(len(rows)), [*map(len, lists)])
         users.add(pa.array(owners, pa.large_string()).take(places))
         items.add(pa.array(chain.from_iterable(lists), pa.large_string()))
@@ -132,6 +142,13 @@ def list_entries(table: Table, has_users: bool, report: Report, progress: Progre
         progress(share_read)
     report.notes += table.notes
     return Entries(lines.finish(), users.finish(), items.finish(), None, None, report, "cell")
+
+
+def _first_list(rows: list[Row], has_users: bool) -> int:
+    """Its line. A title above is one cell that no list holds."""
+    uses = Counter(cell for row in rows for cell in row.cells)
+    is_title = (row.filled == 1 and (has_users or uses[row.cells[0]] == 1) for row in rows[:5])
+    return rows[sum(itertools.takewhile(bool, is_title)) % 5].line
 
 
 def grid_entries(

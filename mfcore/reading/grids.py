@@ -67,7 +67,7 @@ def find_grid(outline: Outline, choices: Choices, doubts: list[Doubt]) -> Grid |
 def item_names(outline: Outline, grid: Grid) -> list[str]:
     """Of the columns of values. A form writes the same question before each: Do you like? [Tea]"""
     names = [outline.names[at] if outline.header else str(n) for n, at in enumerate(grid.values, 1)]
-    if len({*map(_question, names)}) == 1 and all(name.endswith("]") for name in names):
+    if len({*map(_question, filter(None, names))}) == 1 and all(name[-1:] in "]" for name in names):
         return [name[len(_question(name)) + 1 : -1] for name in names]
     return names
 

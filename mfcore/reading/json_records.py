@@ -35,8 +35,8 @@ def json_frame(file: File) -> pd.DataFrame:
 
 def _records(file: File) -> Iterator[Any]:
     with file.open() as stream:
-        lines = filter(bytes.strip, iter(partial(stream.unpacked.readline, _WHOLE_BYTES), b""))
-        yield from _parsed(lines)
+        read = iter(partial(stream.unpacked.readline, _WHOLE_BYTES), b"")
+        yield from _parsed(filter(bytes.strip, chain.from_iterable(map(bytes.splitlines, read))))
 
 
 def _parsed(lines: Iterator[bytes]) -> Iterator[Any]:

@@ -60,6 +60,7 @@ def _bare(cell: str) -> str:
         return labelled[1] or labelled[2]
     cell = re.sub(r"(?<=\d) ?½", ".5", cell[:100]).replace("½", "0.5")
     text = unicodedata.normalize("NFKC", cell).lower().replace("−", "-").lstrip("'")
+    text = re.sub(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # as accountants write -3
     return _WORDS.get(text) or re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", _UNIT.sub("", text))
 
 

@@ -15,7 +15,9 @@ from mfcore.reading.typed import frame_table, parquet_table
 from mfcore.reading.workbook import sheet_table
 
 
-def open_table(source: Any, choices: Choices, role: str = "ratings") -> Table:
+def open_table(
+    source: Any, choices: Choices, role: str = "ratings", least_columns: int = 2
+) -> Table:
     """The role (ratings, items or users) picks among a zip's files and a workbook's sheets."""
     table: Table
     if isinstance(source, pd.DataFrame):
@@ -30,7 +32,7 @@ def open_table(source: Any, choices: Choices, role: str = "ratings") -> Table:
         table = TextTable(file, choices.separator, choices.encoding)
     if not table.head:
         raise UserError("This file is empty. Check that the export finished, or pick another file.")
-    if all(len(row.cells) < 2 for row in table.head):
+    if all(len(row.cells) < least_columns for row in table.head):
         raise UserError(
             "This file has no columns. It needs a row for each entry, with the cells separated "
             "by commas, tabs or semicolons."

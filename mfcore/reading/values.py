@@ -49,7 +49,7 @@ def read_values(
     """Turn the cells into numbers, and skip the entries that hold no rating."""
     column, notes = entries.values, entries.report.notes
     if column is None:
-        notes.append("There is no column of ratings, so each entry counts as one pick.")
+        notes.append("There is no column of ratings, so each entry counts once.")
         return Values(np.ones(len(entries.kept), np.float32), Feedback.COUNTS)
     numbers = to_numbers(column.texts, choices.decimal)
     codes = column.codes if entries.kept.all() else column.codes[entries.kept]

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from mfcore.numerics.arrays import NamedArrays
 from mfcore.numerics.compiled import Step, one_blas_thread, unwatched
 from mfcore.numerics.csr import CSR
 from mfcore.recommend.catalogue import Catalogue
-from mfcore.recommend.ranking import Signals, liked_share
+from mfcore.recommend.ranker import learn_ranker
+from mfcore.recommend.signals import Signals, liked_share
+from mfcore.recommend.timeline import Timeline
 
 # Given a name and a way to compute some arrays, returns them, perhaps as they were kept earlier.
 type Keep = Callable[[str, Callable[[], NamedArrays]], NamedArrays]
-_LEARNING = threading.Lock()
+if TYPE_CHECKING:
+    from mfcore.recommend.audience import Audience
 
 
 def keep_nothing(name: str, compute: Callable[[], NamedArrays]) -> NamedArrays:
@@ -32,20 +36,31 @@ class Background:
         self, ratings: Ratings, known: Ratings | None = None, keep: Keep = keep_nothing
     ) -> None:
         self.ratings, self.known, self._keep = ratings, known or ratings, keep
-        self.catalogue = Catalogue(ratings)
-        self._signals: Signals | None = None
+        self.catalogue, self._learning = Catalogue(ratings), threading.Lock()
+        self._ranker: NamedArrays | None = None
 
-    def signals(self, step: Step = unwatched) -> Signals:
-        if self._signals is None:
-            with _LEARNING, one_blas_thread():
-                self._signals = self._signals or Signals(
-                    **self._keep("signals", lambda: Signals.learn(self.ratings, step)._asdict())
+    def ranker(self, step: Step = unwatched) -> NamedArrays:
+        if self._ranker is None:
+            with self._learning, one_blas_thread():
+                self._ranker = self._ranker or self._keep(
+                    "ranker", lambda: learn_ranker(self.ratings, step)
                 )
-        return self._signals
+        return self._ranker
+
+    @cached_property
+    def signals(self) -> Signals:
+        arrays = self.ranker()
+        return Signals(self.ratings, Timeline.of(self.ratings), arrays, float(arrays["days"]))
+
+    @cached_property
+    def audience(self) -> Audience:
+        from mfcore.recommend.audience import Audience  # noqa: PLC0415 - SciPy is slow to load
+
+        return Audience(self.signals)
 
     def hiding(self, known: Ratings) -> Background:
         other = Background(self.ratings, known, self._keep)
-        other._signals = self._signals
+        other._ranker = self._ranker
         return other
 
     @cached_property
@@ -53,15 +68,10 @@ class Background:
         return self._keep("prior", lambda: learn_prior(self.ratings))
 
     @cached_property
-    def histories(self) -> CSR:
-        """Each user's training ratings."""
-        return CSR.of(*self.ratings.pairs, len(self.ratings.users))
-
-    @cached_property
     def rated(self) -> CSR:
         """Each user's known ratings."""
         if self.known is self.ratings:
-            return self.histories
+            return self.signals.histories
         return CSR.of(*self.known.pairs, len(self.known.users))
 
     @cached_property

@@ -10,6 +10,8 @@ import pandas as pd
 from mfcore.data.ratings import Ratings
 from mfcore.errors import UserError
 from mfcore.numerics.arrays import Array, Rows
+from mfcore.numerics.csr import CSR
+from mfcore.text import ARTICLES
 
 # With fewer training ratings than this, an item's place among the others is mostly chance.
 ENOUGH_RATINGS = 20
@@ -17,6 +19,7 @@ ENOUGH_RATINGS = 20
 _LEAST_ESTABLISHED = 50
 # This many of the most rated items are taken to be known to most people.
 FAMOUS = 300
+_MOST_TWINS = 3
 _STRAY_YEARS = 0.02
 
 
@@ -60,8 +63,8 @@ class Catalogue:
         return [mixes[code] for code in codes[item_rows]]
 
     def matching(self, genres: Iterable[str] | str, years: tuple[float, float] | None) -> Array:
-        """A mask of the items with a training rating, any of these genres, and such a year."""
-        mask = self._ratings.per_item > 0
+        """A mask of the items that may be listed, with any of these genres, and such a year."""
+        mask = self._ratings.listable.copy()
         if wanted := {
             genre.casefold() for genre in ([genres] if isinstance(genres, str) else genres)
         }:
@@ -79,20 +82,37 @@ class Catalogue:
         return mask
 
     def search(self, text: str, n: int | None = None, any_item: bool = False) -> Rows:
-        """Items whose title has every word, whatever its case and accents.
+        """Items with this id, or whose title has every word, whatever its case, accents or article.
 
         An exact match comes first, and then the best known. `any_item` also finds those that
-        nobody has rated, and one by its id.
+        nobody has rated.
         """
         counts, wanted = self._ratings.per_item, _plain(pd.Index([text], dtype="str"))[0]
-        found, is_exact = (counts > 0) | any_item, self._plain_titles == wanted
+        titles, found = self._plain_titles, np.ones(len(counts), bool)
         for word in wanted.split():
-            found &= self._plain_titles.str.contains(word, regex=False)
-        if any_item:
-            is_exact |= self._ratings.items.ids == text
-            found |= is_exact
-        rows = np.flatnonzero(found).astype(np.int32)
-        return rows[np.lexsort((-counts[rows], ~is_exact[rows]))][:n]
+            found &= titles.str.contains(word, regex=False)
+        is_id = self._ratings.items.ids.str.lower() == text.lower()
+        rows = np.flatnonzero((found | is_id) & ((counts > 0) | any_item)).astype(np.int32)
+        is_exact = (
+            is_id[rows] | (titles[rows] == wanted) | titles[rows].str.startswith(f"{wanted} (")
+        )
+        return rows[np.lexsort((-counts[rows], ~is_exact))][:n]
+
+    @cached_property
+    def twins(self) -> CSR:
+        """For each item, all those of its title and year, itself included. Empty for most."""
+        count = len(self._ratings.items)
+        rows = np.arange(count if self._ratings.item_table is not None else 0, dtype=np.int32)
+        table = pd.DataFrame(
+            {"row": rows, "title": self._ratings.titles[rows], "year": self.years[rows]}
+        )
+        sizes = table.groupby(["title", "year"], dropna=False)["row"].transform("size")
+        # A title that many share says no more than "Gift card" does.
+        table = table[sizes.between(2, _MOST_TWINS)]
+        own, other = (
+            table.merge(table, on=["title", "year"])[["row_x", "row_y"]].to_numpy(np.int32).T
+        )
+        return CSR.of(own.copy(), other.copy(), np.zeros(len(own), np.float32), count)
 
     @cached_property
     def _plain_titles(self) -> pd.Index:
@@ -112,4 +132,6 @@ class Catalogue:
 
 
 def _plain(texts: pd.Index) -> pd.Index:
-    return texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True).str.lower()
+    texts = texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True).str.lower()
+    late = texts.str.replace(rf", (?:{ARTICLES.lower()})( \(|$)", r"\1", regex=True)
+    return late.str.replace(rf"^(?:(?:{ARTICLES.lower()}) |l')(.)", r"\1", regex=True)

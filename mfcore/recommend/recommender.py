@@ -4,30 +4,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from mfcore.data.vocabulary import UNKNOWN, id_text
 from mfcore.errors import UserError
-from mfcore.model.config import Config
 from mfcore.model.factors import Factors
-from mfcore.numerics.arrays import Floats, Rows
+from mfcore.numerics.arrays import Array, Floats, Rows
+from mfcore.numerics.compiled import kernel, one_blas_thread
 from mfcore.numerics.csr import CSR
 from mfcore.recommend.background import Background
+from mfcore.recommend.candidates import EACH, Candidates, People, Shelf, candidates_for
 from mfcore.recommend.catalogue import FAMOUS
 from mfcore.recommend.fold_in import TastePrior
-from mfcore.recommend.ranking import Ranking
+from mfcore.recommend.ranker import Weights, features, known_people
+from mfcore.recommend.timeline import Timeline
 from mfcore.recommend.top import ItemIndex, best_items, in_blocks
 
 ORDERS = ("picks", "rating")
 
-# The chance of liking is even at this many standard deviations from the mean rating, and its
-# log-odds grow by the steepness with each deviation.
-EVEN_CHANCE_AT = -0.75
-# A newcomer's few ratings say little of what they pick, so their lists ask more of liking.
-EVEN_CHANCE_FOR_NEWCOMERS = 0.0
-STEEPNESS = 3.5
-# At full adventure, a score is divided by its item's fame to this power.
+# At full adventure, the odds are divided by its item's fame to this power.
 FAME_DISCOUNT = 1.5
 # A newcomer rates what they are shown, so a rating is no pick in itself. Their interest starts
 # at this many standard deviations from the mean rating, and grows by the slope with each.
@@ -43,106 +41,186 @@ class Query:
     genres: Iterable[str] | str = ()  # any of these
     years: tuple[float, float] | None = None  # first and last
     adventure: float = 0.0  # from 0, familiar, to 1, where fame no longer helps an item
+    repeats: bool | None = None  # whether it may hold what they had; None goes by the data
+    exclude: Iterable[Any] = ()  # ids
+    only: Iterable[Any] | None = None
 
     def __post_init__(self) -> None:
         if self.order not in ORDERS:
             raise UserError(f"order must be 'picks' or 'rating', not {self.order!r}.")
+        if self.repeats not in (None, True, False):
+            raise UserError(f"repeats must be True, False or None, not {self.repeats!r}.")
         if not isinstance(self.adventure, Real) or not 0 <= self.adventure <= 1:
             raise UserError(f"adventure must be a number from 0 to 1, not {self.adventure!r}.")
 
 
-class People(NamedTuple):
-    """A few users, numbered from 0 in each field."""
+class Ranked(NamedTuple):
+    """Lists, and what they were chosen from."""
 
-    histories: CSR  # the ratings that their lists are drawn from
-    interests: CSR  # what each of those ratings is worth as a pick
-    hidden: CSR
-    factors: Factors
-    even_chance_at: float = EVEN_CHANCE_AT
+    rows: Rows  # people × n, best first. UNKNOWN pads a list that runs out.
+    places: Array  # of each among the candidates
+    found: Candidates
+    table: Floats  # their features
 
 
 class Recommender:
-    def __init__(self, background: Background, factors: Factors, config: Config) -> None:
+    def __init__(self, background: Background, factors: Factors) -> None:
         self.ratings, self.catalogue = background.ratings, background.catalogue
-        self.factors, self._background = factors, background
-        self.ranking = Ranking(background.signals(), self.ratings, factors, config)
+        self.factors, self._background, self.signals = factors, background, background.signals
+        self.weights = Weights(*(self.signals.arrays[name] for name in Weights._fields))
         self.taste_prior = TastePrior.learn(self.ratings, factors)
 
-    def people(self, user_rows: Rows, hide_held_out: bool = True) -> People:
-        """An UNKNOWN row is someone of whom nothing is known."""
-        known = (user_rows >= 0).astype(np.float32)
-        factors = self.factors._replace(
-            user_bias=self.factors.user_bias[user_rows] * known,
-            user_factors=self.factors.user_factors[user_rows] * known[:, None],
-        )
-        histories = self._background.histories.take(user_rows)
-        hidden = self._background.rated.take(user_rows) if hide_held_out else histories
-        return People(histories, self.ranking.interest(histories), hidden, factors)
+    def may_repeat(self, query: Query) -> bool:
+        return bool(self.weights.repeats if query.repeats is None else query.repeats)
 
-    def newcomer(self, item_rows: Rows, values: Floats) -> People:
+    def people(self, user_rows: Rows, repeats: bool = False, hide_held_out: bool = True) -> People:
+        hidden = self._background.rated.take(user_rows) if hide_held_out and not repeats else None
+        return self._hiding(known_people(self.signals, self.factors, user_rows, hidden), repeats)
+
+    def newcomer(self, item_rows: Rows, values: Floats, repeats: bool = False) -> People:
         """Someone who gave just these ratings."""
         history = CSR(np.array([0, len(item_rows)]), item_rows, values)
         if self.ratings.feedback.is_explicit:
-            centre, deviation = self.ranking.centre, self.ranking.deviation
+            centre, deviation = self.signals.moments
             worth = INTEREST_SLOPE * np.maximum((values - centre) / deviation - INTEREST_FROM, 0)
             interests = history._replace(values=worth.astype(np.float32))
-            factors = self.taste_prior.fold_in(self.factors, item_rows, values)
         else:
-            interests = self.ranking.interest(history)
-            factors = self.factors._replace(
-                user_bias=np.zeros(1, dtype=np.float32),
-                user_factors=self.ranking.picking_vectors(interests) @ self.ranking.whitener,
+            interests = self.signals.interests(history)
+            values = interests.values
+        factors = self.taste_prior.fold_in(self.factors, item_rows, values)
+        return self._hiding(
+            People(history, interests, Timeline.of_basket(item_rows), history, factors), repeats
+        )
+
+    def _hiding(self, people: People, repeats: bool) -> People:
+        hidden, twins = people.hidden, self.catalogue.twins
+        if repeats:
+            hidden = hidden.emptied()
+        elif len(twins.columns):
+            more = twins.take(hidden.columns)
+            rows, columns = (
+                np.r_[hidden.rows, hidden.rows[more.rows]],
+                np.r_[hidden.columns, more.columns],
             )
-        return People(history, interests, history, factors, EVEN_CHANCE_FOR_NEWCOMERS)
+            hidden = CSR.of(rows, columns, np.zeros(len(rows), np.float32), len(hidden.sizes))
+        return people._replace(hidden=hidden)
+
+    def directions(self, item_rows: Rows) -> Floats:
+        """Vectors whose dot product says how far the same people pick two items."""
+        return unit_vectors(self.signals.tastes[item_rows])
 
     def most_telling(self, n: int) -> Rows:
         """The well-known items whose ratings would reveal most about a newcomer."""
-        famous = self.catalogue.by_fame[: max(FAMOUS, n)]
-        fame, picked = self.ratings.per_item[famous], self.ranking.directions(famous)
-        return famous[
-            self.taste_prior.most_telling(self.factors.item_factors[famous], picked, fame, n)
-        ]
+        famous = self.catalogue.by_fame
+        famous = famous[self.ratings.listable[famous]][: max(FAMOUS, n)]
+        tastes, fame = self.factors.item_factors[famous], self.ratings.per_item[famous]
+        return famous[self.taste_prior.most_telling(tastes, self.directions(famous), fame, n)]
 
-    def top(self, people: People, n: int, query: Query) -> Rows:
-        """Item rows, people × n, best first. UNKNOWN pads a list that runs out."""
-        return self._top(people, n, query.order, self._item_weights(query))
+    def shelf(self, query: Query) -> Shelf:
+        if not (query.genres or query.years or id_texts(query.exclude)) and query.only is None:
+            return self._whole_shelf
+        allowed, ids = self.catalogue.matching(query.genres, query.years), self.ratings.items.ids
+        allowed &= ~ids.isin(id_texts(query.exclude))
+        return Shelf.of(
+            self.signals, allowed & (query.only is None or ids.isin(id_texts(query.only)))
+        )
+
+    def top(self, people: People, n: int, query: Query, shelf: Shelf | None = None) -> Rows:
+        shelf = shelf or self.shelf(query)
+        if query.order == "picks":
+            return self.ranked(people, n, query, shelf).rows
+        spare = min(len(self.catalogue.twins.columns), 2 * n)
+        rows = best_items(
+            people.factors.user_factors, self._index, people.hidden, shelf.allowed, n + spare
+        )
+        return np.take_along_axis(
+            np.c_[rows, np.full(len(rows), UNKNOWN)],
+            _first_distinct(rows, self.catalogue.twins, n),
+            1,
+        ).astype(np.int32)
+
+    def ranked(self, people: People, n: int, query: Query, shelf: Shelf) -> Ranked:
+        found = candidates_for(
+            self.signals, people, shelf, max(EACH, 2 * n) * (1 + 3 * (query.adventure > 0))
+        )
+        return self.reranked(
+            people, n, query, found, features(self.signals, found, self.weights.units)
+        )
+
+    def reranked(
+        self, people: People, n: int, query: Query, found: Candidates, table: Floats
+    ) -> Ranked:
+        scores = self.weights.scores(table, found, people, self.may_repeat(query))
+        if query.adventure:
+            # Being rarer than the typical established item earns nothing more.
+            counts, established = self.ratings.per_item, self.catalogue.established
+            typical = counts[established[len(established) // 2]]
+            scores -= 2 * FAME_DISCOUNT * query.adventure * np.log1p(counts[found.items] / typical)
+        places = _best_places(
+            found.starts, scores, n + min(len(self.catalogue.twins.columns), 2 * n)
+        )
+        items = np.append(found.items, np.int32(UNKNOWN))
+        places = np.take_along_axis(
+            np.c_[places, np.full(len(places), -1)],
+            _first_distinct(items[places], self.catalogue.twins, n),
+            1,
+        )
+        return Ranked(items[places], places, found, table)
 
     def top_for_users(
         self, user_rows: Rows, n: int, query: Query | None = None, hide_held_out: bool = True
     ) -> Rows:
         """`top` for any number of known users. Lists that are to be scored hide less."""
-        order, weights = (query := query or Query()).order, self._item_weights(query)
-        people = partial(self.people, hide_held_out=hide_held_out)
+        shelf = self.shelf(query := query or Query())
+        people = partial(self.people, repeats=self.may_repeat(query), hide_held_out=hide_held_out)
         people(user_rows[:0])  # so that what it needs is built once, not by each thread
-        return in_blocks(lambda rows: self._top(people(rows), n, order, weights), user_rows, n)
+        with one_blas_thread():
+            return in_blocks(lambda rows: self.top(people(rows), n, query, shelf), user_rows, n)
 
-    def _top(self, people: People, n: int, order: str, weights: Floats) -> Rows:
-        if order == "rating":
-            vectors = people.factors.user_factors
-            return best_items(vectors, self._index, people.hidden, np.sign(weights), n)
-        return self.ranking.top(people.interests, people.hidden, weights, n, self._log_odds(people))
-
-    def _log_odds(self, people: People) -> Factors | None:
-        if not self.ratings.feedback.is_explicit:
-            return None
-        factors, slope = people.factors, STEEPNESS / self.ranking.deviation
-        return Factors(
-            slope * (factors.mean - self.ranking.centre) - STEEPNESS * people.even_chance_at,
-            slope * factors.user_bias,
-            slope * factors.item_bias,
-            slope * factors.user_factors,
-            factors.item_factors,
-        )
-
-    def _item_weights(self, query: Query) -> Floats:
-        weights = self.catalogue.matching(query.genres, query.years).astype(np.float32)
-        if query.adventure:
-            # Being rarer than the typical established item earns nothing more.
-            counts, established = self.ratings.per_item, self.catalogue.established
-            typical = counts[established[len(established) // 2]]
-            weights *= (1 + counts / typical) ** (-FAME_DISCOUNT * query.adventure)
-        return weights
+    @cached_property
+    def _whole_shelf(self) -> Shelf:
+        return Shelf.of(self.signals, self.ratings.listable)
 
     @cached_property
     def _index(self) -> ItemIndex:
         return ItemIndex.of(self.factors.item_factors, self.factors.item_bias)
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20))
+
+
+def id_texts(given: Any) -> list[str]:
+    return [*map(id_text, given if pd.api.types.is_list_like(given) else [given])]
+
+
+@kernel
+def _best_places(starts: Array, scores: Floats, n: int) -> Array:
+    places = np.full((len(starts) - 1, n), -1)
+    for person, best in enumerate(places):
+        for place in range(starts[person], starts[person + 1]):
+            rank = min(place - starts[person], n)
+            while rank > 0 and scores[place] > scores[best[rank - 1]]:
+                if rank < n:
+                    best[rank] = best[rank - 1]
+                rank -= 1
+            if rank < n:
+                best[rank] = place
+    return places
+
+
+@kernel
+def _first_distinct(rows: Rows, twins: CSR, n: int) -> Array:
+    """For each list, the first n places that hold no twin of an earlier item; -1 pads."""
+    places = np.full((len(rows), n), -1)
+    for person, items in enumerate(rows):
+        count = 0
+        for place, item in enumerate(items):
+            if item < 0 or count == n:
+                break
+            is_new = True
+            for twin in twins.columns[twins.starts[item] : twins.starts[item + 1]]:
+                is_new &= not (items[:place] == twin).any()
+            places[person, count] = place if is_new else -1
+            count += is_new
+    return places

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mfcore.numerics.arrays import Floats, Rows
-from mfcore.recommend.ranking import unit_vectors
-from mfcore.recommend.recommender import Recommender
+from mfcore.recommend.recommender import Recommender, unit_vectors
 
 # How much of the likeness comes from how items are rated; the rest is from who picks them.
 RATING_SHARE = 0.4
@@ -23,13 +22,13 @@ def tastes(recommender: Recommender, item_rows: Rows) -> Floats:
 def has_tastes(recommender: Recommender) -> bool:
     """False for a model whose tastes collapsed, so that all users get the same ratings."""
     spreads = np.linalg.norm(tastes(recommender, recommender.catalogue.established[:200]), axis=1)
-    unit = recommender.ranking.deviation if recommender.ratings.feedback.is_explicit else 0.1
+    unit = recommender.signals.moments[1] if recommender.ratings.feedback.is_explicit else 0.1
     return bool(spreads.mean() > _FAINT_TASTE * unit)
 
 
 def directions(recommender: Recommender, item_rows: Rows) -> Floats:
     """Vectors of length 1, or 0 if nothing is known, whose dot product is the items' likeness."""
-    picked = recommender.ranking.directions(item_rows)
+    picked = recommender.directions(item_rows)
     if not (recommender.ratings.feedback.is_explicit and has_tastes(recommender)):
         return picked
     rated = unit_vectors(tastes(recommender, item_rows))
@@ -39,6 +38,10 @@ def directions(recommender: Recommender, item_rows: Rows) -> Floats:
 def similar_items(recommender: Recommender, item_row: int, n: int) -> pd.DataFrame:
     """See `Model.similar`."""
     ratings, rows = recommender.ratings, recommender.catalogue.established
+    rows = rows[
+        ratings.listable[rows]
+        & ~np.isin(rows, recommender.catalogue.twins.take(np.array([item_row], np.int32)).columns)
+    ]
     rows = rows[rows != item_row] if ratings.per_item[item_row] else rows[:0]
     vectors = directions(recommender, np.append(rows, np.int32(item_row)))
     likeness = vectors[:-1] @ vectors[-1]

@@ -127,7 +127,7 @@ def _collect(
 
 
 @kernel
-def _largest(values: Array, count: int) -> Array:
+def largest(values: Array, count: int) -> Array:
     """Positions of the largest of these positive values, roughly largest first.
 
     A counting sort on the floats' leading bits, which is exact to about 2%.
@@ -169,12 +169,12 @@ def _regress(
             continue
         likeness = shared[:count] / np.sqrt(sizes[others[:count]] + np.float32(10))
         # An item with few picks can't support many weights.
-        chosen = _largest(likeness, min(CANDIDATES, 20 + int(4 * sizes[target])))
+        chosen = largest(likeness, min(CANDIDATES, 20 + int(4 * sizes[target])))
         candidates = others[chosen]
         weights = _descend(shared[chosen], sizes[candidates], places[candidates], overlaps, ridge)
         kept = np.flatnonzero(weights)
         if len(kept) > KEPT:
-            kept = kept[_largest(weights[kept], KEPT)]
+            kept = kept[largest(weights[kept], KEPT)]
         for candidate in kept:
             sources[found], pointed_to[found] = candidates[candidate], target
             kept_weights[found] = weights[candidate]

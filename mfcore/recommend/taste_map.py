@@ -9,6 +9,7 @@ import pandas as pd
 
 from mfcore.numerics.arrays import Floats, Rows
 from mfcore.recommend.catalogue import FAMOUS
+from mfcore.recommend.groups import clusters, group_names
 from mfcore.recommend.recommender import Recommender
 from mfcore.recommend.similar import directions, has_tastes, tastes
 from mfcore.recommend.tsne import embed, principal_axes
@@ -16,7 +17,7 @@ from mfcore.recommend.tsne import embed, principal_axes
 MAPPED = 1_000
 OTHER_GENRE = "Other"
 _COLOURED_GENRES = 9
-_ANCHORS = 3
+_ANCHORS, _REGIONS = 3, 7
 _LEAST_SHARE = 0.005
 
 
@@ -25,6 +26,7 @@ class TasteMap:
     # By item row, the most rated first: x, y, title, genres, genre (its colour) and count.
     points: pd.DataFrame
     vectors: Floats
+    regions: pd.DataFrame  # x, y and name
 
     @classmethod
     def of(cls, recommender: Recommender) -> TasteMap:
@@ -33,7 +35,13 @@ class TasteMap:
         vectors = directions(recommender, rows)
         points = _points(recommender, rows, embed(vectors))
         points["genre"] = _telling_genres(recommender.catalogue.genres_of(rows))
-        return cls(points, vectors)
+        places = points[["x", "y"]].to_numpy()
+        groups = clusters(places, min(_REGIONS, len(rows) // 15))
+        regions = pd.DataFrame(
+            [np.median(places[each], axis=0) for each in groups], columns=["x", "y"]
+        )
+        regions["name"] = group_names(recommender, [rows[each] for each in groups])
+        return cls(points, vectors, regions if len(groups) > 1 else regions[:0])
 
     def locate(self, recommender: Recommender, item_rows: Rows) -> pd.DataFrame:
         """Points for any items with a rating. One that isn't mapped goes beside its likes."""

@@ -1,5 +1,6 @@
 """Stored data sets. Their ratings never change, so runs and caches can rely on an id."""
 
+import hashlib
 import itertools
 import json
 import re
@@ -7,6 +8,7 @@ import secrets
 import shutil
 import sqlite3
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +22,7 @@ from mfcore.data.events import Events
 from mfcore.data.feedback import Feedback, Scale
 from mfcore.data.profile import Profile, preview
 from mfcore.data.ratings import Ratings, count_rows
+from mfcore.data.rules import Rules
 from mfcore.data.splits import Parts, Split
 from mfcore.data.vocabulary import Vocabulary
 from mfcore.errors import UserError
@@ -59,7 +62,7 @@ class Source(NamedTuple):
 class Origin:
     """Where a data set came from. `read_ratings(file, **keywords)` gives the same ratings."""
 
-    source: str = ""  # "demo" for the generated one
+    source: str = ""  # the id of a generated one
     file: str = ""
     keywords: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, Source | None] = field(default_factory=dict)  # as a `Request` has them
@@ -68,6 +71,7 @@ class Origin:
     side_files: list[str] = field(default_factory=list)
     skipped_count: int = 0
     replaces: list[str] = field(default_factory=list)  # the data sets that were dropped for it
+    extends: str | None = None  # the data set that newer data was added to
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ class Dataset:
     origin: Origin
     profile: Profile
     event_count: int = 0  # 0 where the events are simply the pairs
+    is_ordered: bool = False  # whether it has times, be they dates or only baskets' numbers
+    rules_file: str = ""
     edition: int = 0  # rises when something other than the ratings changes
+
+    @property
+    def has_times(self) -> bool:
+        return self.is_ordered or self.profile.period is not None
 
     @property
     def metric(self) -> Metric:
@@ -111,6 +121,7 @@ class Datasets:
         tables: dict[str, pd.DataFrame] | None = None,
         files: dict[str, Path] | None = None,
         replaces: str | None = None,
+        rules: Rules | None = None,
     ) -> Dataset:
         """Store ratings, with any further tables and files. A listed data set is always whole.
 
@@ -122,6 +133,7 @@ class Datasets:
             "feedback": ratings.feedback,
             "scale": [float(end) for end in ratings.scale],
             "rating_count": len(ratings),
+            "is_ordered": ratings.times is not None,
             "event_count": len(ratings.log.values) if ratings.unmerged else 0,
             "user_count": int(
                 np.count_nonzero(count_rows(ratings.log.user_rows, len(ratings.users)))
@@ -144,6 +156,7 @@ class Datasets:
             write_arrays(draft / "ratings.npz", _present(ratings, Events._fields))
             if ratings.unmerged:
                 write_arrays(draft / "events.npz", _present(ratings.unmerged, Events._fields))
+            details["rules_file"] = _write_rules(draft, rules or Rules())
             for table_name, table in (own_tables | side_tables | (tables or {})).items():
                 write_table(draft / f"{table_name}.parquet", table)
             for file_name, path in (files or {}).items():
@@ -224,6 +237,22 @@ class Datasets:
                     shutil.copyfileobj(file, copy)
         self.amend(dataset_id, origin=origin, notes=ratings.notes, side_tables=list(side_tables))
 
+    def rules(self, dataset: Dataset) -> Rules:
+        if not dataset.rules_file:
+            return Rules()
+        table = self.table(dataset.id, dataset.rules_file)
+        return Rules._make(tuple(table["id"][table["rule"] == name]) for name in Rules._fields)
+
+    def change_rule(self, dataset_id: str, rule: str, add: Iterable[str], drop: set[str]) -> None:
+        """As a change and not a whole list, so that what another tab did stands."""
+        with self._database.transaction():
+            rules = self.rules(self.get(dataset_id))
+            ids = dict.fromkeys(
+                [*(each for each in getattr(rules, rule) if each not in drop), *add]
+            )
+            rules = rules._replace(**{rule: tuple(ids)})
+            self.amend(dataset_id, rules_file=_write_rules(self.folder(dataset_id), rules))
+
     def rename(self, dataset_id: str, name: str) -> None:
         with self._database.transaction():
             name = self._free_name(name, dataset_id)
@@ -257,9 +286,11 @@ class Datasets:
         fields |= {name: self.table(dataset_id, name) for name in dataset.side_tables}
         if dataset.event_count:
             fields["unmerged"] = Events(**read_arrays(self.folder(dataset_id) / "events.npz"))
+        items = Vocabulary(self.table(dataset_id, "items")["id"])
         return Ratings(
             users=Vocabulary(self.table(dataset_id, "users")["id"]),
-            items=Vocabulary(self.table(dataset_id, "items")["id"]),
+            items=items,
+            allowed=self.rules(dataset).allowed(items),
             scale=dataset.scale,
             feedback=dataset.feedback,
             notes=dataset.notes,
@@ -269,7 +300,7 @@ class Datasets:
     def parts(self, dataset_id: str, ratings: Ratings, split: Split) -> Parts:
         """As stored by the first run on this split, or else worked out now."""
         path = self.split_file(dataset_id, split)
-        return Parts(ratings, read_arrays(path)["parts"]) if path.exists() else split.apply(ratings)
+        return split.apply(ratings, read_arrays(path)["parts"] if path.exists() else None)
 
     def keep_parts(self, dataset_id: str, parts: Parts, split: Split) -> None:
         """A run's held-out ratings must stay the same ones, whatever later releases compute."""
@@ -279,6 +310,15 @@ class Datasets:
     def split_file(self, dataset_id: str, split: Split, content: str = "split") -> Path:
         name = f"{content}-{split.by}-{split.validation:g}-{split.test:g}-{split.seed:d}.npz"
         return self.folder(dataset_id) / name
+
+
+def _write_rules(folder: Path, rules: Rules) -> str:
+    """Named by their content, so that a page that is reading the earlier ones can finish."""
+    rows = [(name, item) for name, ids in rules._asdict().items() for item in ids]
+    name = f"rules-{hashlib.sha256(repr(rows).encode()).hexdigest()[:12]}" if rows else ""
+    if rows:
+        write_table(folder / f"{name}.parquet", pd.DataFrame(rows, columns=["rule", "id"]))
+    return name
 
 
 def _present(record: Ratings | Events, names: tuple[str, ...]) -> dict[str, Any]:

@@ -71,6 +71,7 @@ def _to_format_1(database: sqlite3.Connection) -> None:
 def _to_format_2(database: sqlite3.Connection) -> None:
     """Runs on counts name their method, and scores go by the names of metrics."""
     database.execute("ALTER TABLE runs ADD source_id INTEGER REFERENCES runs ON DELETE SET NULL")
+    database.execute("ALTER TABLE searches ADD name TEXT NOT NULL DEFAULT ''")
     database.execute("CREATE INDEX jobs_by_task ON jobs (task, arguments)")
 
     def rows(source: str, *parameters: Any) -> list[sqlite3.Row]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from mfcore.errors import UserError
 from mfcore.records import decode, encode, record
 from mfcore.store.database import Database
-from mfcore.store.jobs import State
+from mfcore.store.jobs import Jobs, State
 from mfcore.tuning.plans import Plan, Trial
 
 _SELECT = """
-    SELECT searches.id, dataset_id, job_id, plan, seconds, importances,
+    SELECT searches.id, dataset_id, job_id, name, plan, seconds, importances,
         ifnull(state, 'finished') AS state, ifnull(message, '') AS message
     FROM searches LEFT JOIN jobs ON jobs.id = job_id
 """
@@ -22,6 +22,7 @@ class Search:
     id: int
     dataset_id: str
     job_id: int | None
+    name: str
     plan: Plan
     seconds: float  # the time budget; a grid takes as long as it needs
     importances: dict[str, float]  # as of its last ending; empty if unknown
@@ -48,11 +49,23 @@ class Searches:
     def get(self, search_id: int) -> Search:
         for row in self._database.execute(f"{_SELECT} WHERE searches.id = ?", search_id):
             return _search(row)
-        raise UserError("This search was deleted with its data set. Choose another data set.")
+        raise UserError("That search has been deleted. Choose another, or start a new one.")
 
     def assign(self, search_id: int, job_id: int, seconds: float) -> None:
         statement = "UPDATE searches SET job_id = ?, seconds = ? WHERE id = ?"
         self._database.execute(statement, job_id, seconds, search_id)
+
+    def rename(self, search_id: int, name: str) -> None:
+        self._database.execute("UPDATE searches SET name = ? WHERE id = ?", name, search_id)
+
+    def remove(self, search_id: int) -> None:
+        """With its trials. Its job is stopped."""
+        with self._database.transaction():
+            for row in self._database.execute(
+                "SELECT job_id FROM searches WHERE id = ?", search_id
+            ):
+                Jobs(self._database).request_stop(row[0])
+            self._database.execute("DELETE FROM searches WHERE id = ?", search_id)
 
     def set_importances(self, search_id: int, importances: dict[str, float]) -> None:
         statement = "UPDATE searches SET importances = ? WHERE id = ?"

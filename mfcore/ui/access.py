@@ -1,7 +1,6 @@
 """Who may come in: anyone on this machine, or, when shared, whoever has a secret link."""
 
 import hashlib
-import ipaddress
 import os
 import re
 import secrets
@@ -12,6 +11,8 @@ import streamlit as st
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from mfcore.hosts import is_loopback
 
 SHARE_VARIABLE = "MF_STUDIO_SHARE"
 _HEALTH = "/_stcore/health"
@@ -29,13 +30,6 @@ class Role(Enum):
 SECRETS = {role: secrets.token_urlsafe(24) for role in Role}
 # Cookies don't tell ports apart, so two servers on one machine need two names.
 _COOKIE = "mf_studio_" + hashlib.sha256(SECRETS[Role.VIEWER].encode()).hexdigest()[:8]
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def is_shared() -> bool:

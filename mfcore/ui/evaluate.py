@@ -1,14 +1,33 @@
 """The Evaluate page: an honest report card."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mfcore.evaluation.report_card import ReportCard
-from mfcore.metrics.metric import Lists, Metric, Predictions, metrics_of
+from mfcore.metrics.metric import METRICS, Lists, Metric, Predictions, metrics_of
+from mfcore.present.backtest import (
+    BACKTEST_METHOD,
+    SIGNALS,
+    audience_words,
+    backtest_headline,
+    list_names,
+    period_words,
+)
+from mfcore.present.charts.backtest import backtest_bars
 from mfcore.present.charts.report_card import activity_figure, agreement_figure, score_bars
-from mfcore.present.verdict import headline, labelled, lists_headline
-from mfcore.text import counted
+from mfcore.present.verdict import (
+    SIMPLE_LISTS,
+    headline,
+    labelled,
+    lists_headline,
+    strongest_simple,
+    too_little,
+)
+from mfcore.text import counted, spoken
 from mfcore.ui.picks import with_detail
 from mfcore.ui.selection import current_dataset
 from mfcore.ui.studio import workspace
@@ -21,41 +40,73 @@ _WHISKERS = "The whiskers show how far a score could move with other users (95% 
 
 
 def show(run: Run) -> None:
+    dataset = current_dataset()
+    views = {"Backtest": _show_backtest} if dataset.has_times else {}
+    if dataset.feedback.is_explicit:
+        views["Predicted ratings"] = partial(_show_card, _show_errors)
+    views["Top-ten lists"] = partial(_show_card, _show_lists)
+    if dataset.feedback.is_explicit:
+        views["Where it goes wrong"] = partial(_show_card, _show_weak_spots)
+    show_open_tab(views, run, dataset, key="card", bind="query-params")
+
+
+def _show_backtest(run: Run, dataset: Dataset) -> None:
+    if not is_ready(run, Need.BACKTEST, "the backtest"):
+        return
+    table = workspace().backtest(run)
+    st.markdown(f"**{backtest_headline(table, dataset.feedback)}**")
+    st.caption(BACKTEST_METHOD)
+    if table.empty:
+        return
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show_chart(backtest_bars(table), "The share of people with a hit, by period and list")
+    latest = table[table["period"] == table["period"].min()]
+    kinds = {"ndcg": "All", "repeat_ndcg": "Repeats", "new_ndcg": "New items"}
+    scores = {
+        label: latest[name].map("{:.3f}".format).replace("nan", "–").tolist()
+        for name, label in kinds.items()
+        if name in latest and latest[name].notna().any()
+    }
+    right.table(
+        {"List": latest["list"].map(list_names(table)).tolist()} | scores,
+        border="horizontal",
+        hide_index=True,
+        alt="Each list's score in the latest period",
+    )
+    right.caption(
+        f"nDCG@10 {period_words(latest.iloc[0])}, for "
+        f"{counted(int(latest['users'].iloc[0]), 'user')}. "
+        f"{METRICS['ndcg'].meaning}"
+    )
+    if audiences := audience_words(table):
+        st.markdown(f"**Audiences.** {audiences}")
+
+
+def _show_card(view: Callable[[ReportCard, Dataset], None], run: Run, dataset: Dataset) -> None:
     if run.scores is None or run.scores.part is None:
         st.info("This run learned from all the ratings, so none are left to test it on.")
         st.page_link("pages/runs.py", label="Pick another run", icon=":material/history:")
-        return
-    if not is_ready(run, Need.CARD, "the report card"):
-        return
-    dataset, card = current_dataset(), workspace().card(run)
-    headlines = [headline(run.scores, dataset.scale)] * (not card.errors.empty)
-    st.markdown(
-        "  \n".join(f"**{plain(each)}**" for each in [*headlines, lists_headline(card.lists)])
-    )
-    what = counted(run.scores.count, dataset.feedback.words.noun)
-    st.caption(
-        f"Measured on the test part: {what} that played no part in training."
-        if run.scores.part == "test"
-        else f"Measured on the validation part ({what}). It also chose the best epoch and set "
-        "the ranges, so these scores flatter the model a little."
-    )
-    _show_details(card, dataset)
-
-
-@st.fragment
-def _show_details(card: ReportCard, dataset: Dataset) -> None:
-    if card.errors.empty:
-        _show_lists(card, dataset)
-        return
-    views = {
-        "Predicted ratings": _show_errors,
-        "Top-ten lists": _show_lists,
-        "Where it goes wrong": _show_weak_spots,
-    }
-    show_open_tab(views, card, dataset, key="report card view")
+    elif is_ready(run, Need.CARD, "the report card"):
+        card, what = workspace().card(run), counted(run.scores.count, dataset.feedback.words.noun)
+        lead = (
+            lists_headline(card.lists)
+            if view is _show_lists
+            else headline(run.scores, dataset.scale)
+        )
+        st.markdown(f"**{plain(lead)}**")
+        st.caption(
+            f"Measured on the test part: {what} that played no part in training."
+            if run.scores.part == "test"
+            else f"Measured on the validation part ({what}). It also chose the best epoch and set "
+            "the ranges, so these scores flatter the model a little."
+        )
+        view(card, dataset)
 
 
 def _certainty(row: pd.Series, rival: str) -> str:
+    if why := too_little(row):
+        return f":gray-badge[Too little to judge] {why.capitalize()}."
     if row["lead_low"] > 0:
         return f":green-badge[Clear lead] The lead over {rival} is too large to be chance."
     if row["lead_high"] < 0:
@@ -110,8 +161,10 @@ def _show_lists(card: ReportCard, dataset: Dataset) -> None:
         st.info("Hold out more ratings on the Train page, and train again.")
         return
     lists, metrics = labelled(card.lists, dataset.feedback), metrics_of(Lists)
-    picks, popular = lists.iloc[0], lists.iloc[-1]
-    st.markdown(_certainty(popular, "the most popular items"))
+    picks, rival = lists.iloc[0], strongest_simple(card.lists)
+    if too_little(picks):
+        return
+    st.markdown(_certainty(rival, SIMPLE_LISTS[rival["name"]]))
     table = pd.DataFrame(
         {"Measure": [f"**{each.label}**" for each in metrics]}
         | {row["name"]: [_score(row, each) for each in metrics] for _, row in lists.iterrows()}
@@ -125,6 +178,20 @@ def _show_lists(card: ReportCard, dataset: Dataset) -> None:
         "has tried everything that they would like, so all of these scores understate the "
         "truth: compare across a row. The small figures are 95% intervals."
     )
+    st.header("What each signal adds", anchor=False)
+    gains = {
+        "Signal": card.signals["name"].map(SIGNALS).tolist(),
+        "nDCG@10 without it": card.signals["ndcg"].map("{:.3f}".format).tolist(),
+        "What it adds": [
+            f"{picks['ndcg'] - row.ndcg:+.3f}"
+            + " :gray[(could be chance)]" * (row.lead_low <= 0 <= row.lead_high)
+            for row in card.signals.itertuples()
+        ],
+    }
+    st.table(
+        gains, border="horizontal", hide_index=True, alt="The lists' score without each signal"
+    )
+    st.caption("Top picks weigh all of these. The sliders change only this run's prediction.")
 
 
 def _score(row: pd.Series, metric: Metric) -> str:
@@ -143,7 +210,7 @@ def _show_weak_spots(card: ReportCard, dataset: Dataset) -> None:
     st.header("The biggest misses", anchor=False)
     config = st.column_config
     st.dataframe(
-        card.biggest,
+        card.biggest.assign(title=card.biggest["title"].map(spoken)),
         hide_index=True,
         column_order=("predicted", "actual", "title", "user", "user_ratings", "item_ratings"),
         column_config={

@@ -1,4 +1,4 @@
-"""The Explore page: the map of the items, and the main dimensions of taste."""
+"""The Explore page: the map of the items, their audiences, and how tastes differ."""
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from mfcore.numerics.arrays import Rows
 from mfcore.present.charts.taste_map import MAP_HEIGHT, live_map
 from mfcore.recommend.recommender import Query
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
-from mfcore.text import counted
+from mfcore.text import counted, shortened
+from mfcore.ui import audience
 from mfcore.ui.actions import on_click
 from mfcore.ui.session import session
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import no_such_user, pick_user, search_box, show_open_tab
+from mfcore.ui.widgets import NOT_FOUND, no_such_user, pick_user, search_box, show_open_tab
 from mfcore.workspace import Run
 
 _MARKED_LIKES = 40
@@ -32,7 +33,12 @@ def show(run: Run) -> None:
 @st.fragment
 def _show_views(run: Run, model: Model) -> None:
     require_unchanged(run)
-    views = {"Map": _show_map, "Taste dimensions": lambda run, model: _show_dimensions(model)}
+    views = {
+        "Map": _show_map,
+        "Audience": audience.show,
+        "Groups of users": _show_groups,
+        "Taste dimensions": lambda run, model: _show_dimensions(model),
+    }
     show_open_tab(views, run, model, key="explore view")
 
 
@@ -42,16 +48,14 @@ def _show_map(run: Run, model: Model) -> None:
     left, right = st.columns([5, 2], gap="medium")
     focus = taste_map.points.index[0]
     with right:
-        query = search_box(
-            "Find a title", key="map search", on_change=setattr, args=(chosen, "focus", None)
-        )
+        query = search_box(key="map search", on_change=setattr, args=(chosen, "focus", None))
         if query and len(found := recommender.catalogue.search(query, _FOUND)):
             marks["found"], focus = taste_map.locate(recommender, found), found[0]
         focus = int(focus if chosen.focus is None else chosen.focus)
         if st.toggle("Mark a user's likes and picks", key="map user", persist_state="session"):
             marks |= _user_marks(taste_map, model, pick_user(model.background.known))
         if query and "found" not in marks and chosen.focus is None:
-            st.info("No title has all of those words.")
+            st.info(NOT_FOUND)
         else:
             _show_similar(model, focus)
     option, rows = live_map(taste_map, marks, taste_map.locate(recommender, np.array([focus])))
@@ -97,11 +101,29 @@ def _show_similar(model: Model, row: int) -> None:
     similar = model.similar(ratings.items.ids[row], 8)
     names = ratings.names(ratings.items.rows(similar["item"]))
     table = {
-        "Item": [plain(name) for name in names],
+        "Item": [plain(shortened(name)) for name in names],
         "Alike": [f"{max(likeness, 0):.0%}" for likeness in similar["similarity"]],
     }
     st.table(table, border="horizontal", hide_header=True, alt="The most similar items")
     st.caption("Click any dot or title on the map to see what is like it.")
+
+
+def _show_groups(run: Run, model: Model) -> None:
+    if not (groups := workspace().user_groups(run)):
+        st.info("There are too few users, or they differ too little, to fall into groups.")
+        return
+    count = model.ratings.user_count
+    st.markdown(
+        f"**The {count:,} users fall into {len(groups)} groups of like tastes.** Each is shown "
+        "with "
+        f"what its members {model.ratings.feedback.words.want} more often than others do."
+    )
+    with st.grid(3, min_column_width=260):
+        for name, share, likes in groups:
+            size = f"{share:.0%} of users: about {counted(round(share * count), 'user')}"
+            st.card(plain(name), caption=size, icon=":material/group:").markdown(
+                _lines(model.ratings, likes)
+            )
 
 
 def _show_dimensions(model: Model) -> None:
@@ -129,4 +151,4 @@ def _show_dimensions(model: Model) -> None:
 
 
 def _lines(ratings: Ratings, rows: Rows) -> str:
-    return "  \n".join(plain(name) for name in ratings.names(rows))
+    return "  \n".join(plain(shortened(name)) for name in ratings.names(rows))

@@ -6,18 +6,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mfcore.data.feedback import Feedback
 from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
 from mfcore.recommend.reasons import PARTS
-from mfcore.recommend.recommender import ORDERS
+from mfcore.recommend.recommender import Query
+from mfcore.text import shortened
+from mfcore.ui.access import can_edit
+from mfcore.ui.selection import select_run
+from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
 from mfcore.ui.widgets import offer_csv
 from mfcore.workspace import Run
 
-ORDER_OF_PICKS = "Top picks are ranked by the chance of both choosing and liking an item."
+ORDER_OF_PICKS = "Top picks weigh what people choose and like; this run's prediction is one signal."
 _PART_WORDS = dict(zip(PARTS, ("average", "user", "item", "taste", "end of scale"), strict=True))
+_TITLE_LETTERS = 48
 _ADVENTURES = {
     0.0: "Familiar",
     0.25: "Mostly familiar",
@@ -27,12 +31,12 @@ _ADVENTURES = {
 }
 
 
-def show(run: Run, user: str) -> None:
+def show(run: Run, user: str, order: str) -> None:
     if (model := ranked_model(run)) is None:
         return
-    with st.container(horizontal=True, gap="medium"):
-        query = choose_query(model)
-    picks = model.recommend(user, **query)
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        query = choose_query(model, order)
+    picks = model.recommend(user, order=order, **query)
     below = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         has_sums = model.ratings.feedback.is_explicit and not picks.empty
@@ -46,34 +50,45 @@ def show(run: Run, user: str) -> None:
         if not picks.empty:
             table = picks.drop(columns="because")
             table.insert(0, "rank", picks.index + 1)
-            offer_csv(table, run, user, "top picks")
+            offer_csv(table, run, user, "top picks" if order == "picks" else "best predicted")
     with below:
-        if query["order"] == "picks" and not picks.empty:
-            st.caption(ORDER_OF_PICKS)
-        history = model.background.histories.take(model.ratings.users.rows([user]))
+        history = model.background.signals.histories.take(model.ratings.users.rows([user]))
         own = zip(model.ratings.items.ids.take(history.columns), history.values, strict=True)
         mark = "★" if model.ratings.scale.unit == "stars" else " points"
         show_list(model, picks, {item: f"{value:g}{mark}" for item, value in own}, with_sums)
+        if not picks.empty:
+            st.caption(
+                ORDER_OF_PICKS
+                if order == "picks"
+                else "By this run's prediction alone, so the sliders move this list."
+            )
+    offer_final(run)
 
 
-def order_names(feedback: Feedback) -> dict[str, str]:
-    return dict(zip(ORDERS, ("Top picks", feedback.words.best_first), strict=True))
+def offer_final(run: Run) -> None:
+    """Lists from a split by time know nothing of the latest events, which matter most."""
+    if run.split.by not in ("date", "latest") or run.split.holds_nothing_out:
+        return
+    train = workspace().parts(run.dataset_id, run.split).train
+    ends = "without each user's latest events"
+    if run.split.by == "date" and train.is_dated:
+        ends = f"as of {pd.Timestamp(train.log.times.max(), unit='s'):%d %b %Y}"  # type: ignore[union-attr]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"This run's lists are {ends}: what came later was held out to test it.",
+            width="content",
+        )
+        if can_edit() and st.button(
+            "Retrain on everything", icon=":material/update:", type="tertiary"
+        ):
+            select_run(workspace().start_final_run(run))
+            st.rerun()
 
 
-def choose_query(model: Model, whose: str = "") -> dict[str, Any]:
+def choose_query(model: Model, order: str, whose: str = "") -> dict[str, Any]:
     """The filters that this catalogue allows, as keywords for `Model.recommend`."""
-    catalogue, orders = model.recommender.catalogue, order_names(model.ratings.feedback)
+    catalogue, query = model.recommender.catalogue, dict[str, Any]()
     kept: dict[str, Any] = {"bind": "query-params"}
-    query: dict[str, Any] = {}
-    query["order"] = st.selectbox(
-        "Order",
-        orders,
-        format_func=orders.__getitem__,
-        key=f"{whose}order",
-        help=f"{ORDER_OF_PICKS} The other order looks at the prediction alone.",
-        width=220,
-        **kept,
-    )
     if catalogue.genres:
         query["genres"] = st.multiselect(
             "Genres",
@@ -87,49 +102,44 @@ def choose_query(model: Model, whose: str = "") -> dict[str, Any]:
     if (span := catalogue.year_span) and span[0] < span[1]:
         years = st.slider("Years", *span, span, key=f"{whose}years", width=200, **kept)
         query["years"] = None if years == span else years  # items without a year stay in
-    query["adventure"] = st.select_slider(
-        "Familiar or adventurous",
-        _ADVENTURES,
-        format_func=_ADVENTURES.__getitem__,
-        key=f"{whose}adventure",
-        disabled=query["order"] != "picks",
-        help="Towards adventurous, an item's fame counts against it.",
-        width=200,
-        **kept,
-    )
+    if order == "picks":
+        query["adventure"] = st.select_slider(
+            "Familiar or adventurous",
+            _ADVENTURES,
+            format_func=_ADVENTURES.__getitem__,
+            key=f"{whose}adventure",
+            help="Towards adventurous, an item's fame counts against it.",
+            width=200,
+            **kept,
+        )
+    if not (whose or model.ratings.feedback.is_explicit):
+        usually = model.recommender.may_repeat(Query())
+        label, key = ("New items only", "new_only") if usually else ("Allow repeats", "repeats")
+        said = f"In this data, people {'often' if usually else 'rarely'} choose an item again."
+        query["repeats"] = usually != st.toggle(label, key=key, help=said, **kept)
     return query
 
 
 def show_list(
-    model: Model,
-    picks: pd.DataFrame,
-    given: Mapping[str, str],
-    with_sums: bool = False,
-    narrow: bool = False,
+    model: Model, picks: pd.DataFrame, given: Mapping[str, str], with_sums: bool = False
 ) -> None:
-    """`given` says how the person rated each of their items. A narrow list has fewer columns."""
+    """As ranked cards. `given` says how the person rated each of their items."""
     if note := picks.attrs["note"]:
-        st.info(note)
-    if picks.empty:
-        return
-    ratings = model.ratings
-    feedback, rows = ratings.feedback, ratings.items.rows(picks["item"])
-    # The rank has no column of its own, since each cell costs the browser some milliseconds.
-    names = enumerate(ratings.names(rows), 1)
-    titles = [f":gray[{rank}]\u2002**{plain(name)}**" for rank, name in names]
+        st.info(plain(note))
+    ratings, feedback = model.ratings, model.ratings.feedback
+    names = ratings.names(ratings.items.rows(picks["item"]))
     reasons = _reasons(ratings, picks, given if feedback.is_explicit else {})
-    genres = [plain(", ".join(mix)) for mix in model.recommender.catalogue.genres_of(rows)]
-    details = reasons if narrow and given else genres
-    columns = {"Item": [with_detail(*pair) for pair in zip(titles, details, strict=True)]}
-    scores = [feedback.words.format.format(score) for score in picks["predicted"]]
-    if given or feedback.is_explicit:  # nothing matches someone who has picked nothing
-        columns[feedback.words.heading] = scores
-    if with_sums:
-        sums = (rounded_sum(pick) for _, pick in picks.iterrows())
-        reasons = [with_detail(*pair) for pair in zip(reasons, sums, strict=True)]
-    if not narrow:
-        columns["Why"] = reasons
-    st.table(columns, border="horizontal", hide_index=True, alt="The picks, best first")
+    unit = " ★" if ratings.scale.unit == "stars" else ""
+    # One element a card, since each costs the browser some milliseconds.
+    with st.grid(2, min_column_width=300, gap="xsmall", border=True, key="picks"):
+        for at, pick in picks.iterrows():
+            line = f":gray[{at + 1}]\u2002**{plain(shortened(names[at], _TITLE_LETTERS))}**"
+            score = feedback.words.format.format(pick["predicted"])
+            if feedback.is_explicit:
+                line += f"\u2002:blue-badge[{score}{unit}]"
+            elif given and pick["reason"] == feedback.words.best_first:
+                reasons[at] = f"A match of {score}"
+            st.markdown(with_detail(line, rounded_sum(pick) if with_sums else reasons[at]))
 
 
 def rounded_sum(pick: pd.Series) -> str:
@@ -147,13 +157,22 @@ def rounded_sum(pick: pd.Series) -> str:
 def _reasons(ratings: Ratings, picks: pd.DataFrame, given: Mapping[str, str]) -> list[str]:
     items = list({item for because in picks["because"] for item in because})
     names = {
-        item: plain(name) + (f"\u00a0{given[item]}" if given else "")
+        item: plain(shortened(name, 26)) + (f"\u00a0{given[item]}" if given else "")
         for item, name in zip(items, ratings.names(ratings.items.rows(items)), strict=True)
     }
-    return [
-        "Because of " + " · ".join(names[item] for item in because) if because else reason
-        for because, reason in zip(picks["because"], picks["reason"], strict=True)
-    ]
+
+    def reason(pick: Any) -> str:
+        if pick.because:
+            return "Because of " + " · ".join(names[item] for item in pick.because)
+        if ratings.feedback.is_explicit and pick.reason == ratings.feedback.words.best_first:
+            parts = (
+                f"{pick.item_part:+z.1f} for how most people rate it, {pick.taste_part:+z.1f} "
+                "for this taste"
+            )
+            return parts.replace("-", "−")
+        return str(pick.reason)
+
+    return [*map(reason, picks.itertuples())]
 
 
 def with_detail(text: str, detail: str) -> str:

@@ -1,5 +1,6 @@
 """The Predictions page: everything about one user."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +12,21 @@ from mfcore.data.feedback import Words
 from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
 from mfcore.present.user_tables import every_item, predictions, rated_by
-from mfcore.text import counted
+from mfcore.text import counted, spoken_all
 from mfcore.ui import picks
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import require_unchanged
-from mfcore.ui.widgets import no_such_user, offer_csv, pick_user, search_box, show_open_tab
+from mfcore.ui.widgets import (
+    no_such_user,
+    offer_csv,
+    pick_item,
+    pick_user,
+    search_box,
+    show_open_tab,
+)
 from mfcore.workspace import Run
 
-_OFFERED = 50
 # The numbers come first, as a phone shows little else.
 _COLUMN_ORDER = ("predicted", "actual", "title", "low", "high", "part", "item")
 
@@ -51,8 +58,16 @@ def show(run: Run) -> None:
         row = parts.ratings.users.row(user)
         subject = _Subject(run, model, parts.ratings, user, row, rated_by(model, parts, row))
         st.markdown(plain(_introduction(subject)), width="stretch")
-    views = {
-        "Top picks": lambda subject: picks.show(subject.run, subject.user),
+    by_run, top = (
+        lambda subject, order=order: picks.show(run, user, order) for order in ("rating", "picks")
+    )
+    lists = {"Predicted ratings": by_run, "Top picks": top}
+    views: dict[str, Callable[..., None]] = {
+        **(
+            lists
+            if parts.ratings.feedback.is_explicit
+            else {"Top picks": top, "Best matches": by_run}
+        ),
         "Predicted and actual": _show_held_out,
         f"What they {subject.words.did}": _show_rated,
         "Every item": _show_every_item,
@@ -77,7 +92,7 @@ def _introduction(subject: _Subject) -> str:
 
 def _show_held_out(subject: _Subject) -> None:
     if subject.held_out.empty:
-        st.info("None of this user's ratings were held out of training. Try another user.")
+        st.info("Nothing of this user's was held out of training. Try another user.")
         return
     st.caption("The model never learned from these, so they show how well it knows this user.")
     _show_table(subject, subject.held_out, "held-out")
@@ -90,7 +105,7 @@ def _show_rated(subject: _Subject) -> None:
 
 def _show_every_item(subject: _Subject) -> None:
     table = every_item(subject.model, subject.rated, subject.row)
-    if query := search_box("Search titles", width=360):
+    if query := search_box(width=360):
         found = subject.model.background.catalogue.search(query, any_item=True)
         table = table[table.index.isin(found)]
     st.caption(f"{counted(len(table), 'item')}. Click a column's heading to sort by it.")
@@ -98,7 +113,7 @@ def _show_every_item(subject: _Subject) -> None:
 
 
 def _show_look_up(subject: _Subject) -> None:
-    item_row = _pick_item(subject)
+    item_row = pick_item(subject.model.background.catalogue, subject.ratings, "looked-up title")
     if item_row is None:
         return
     found = predictions(subject.model, subject.row, np.array([item_row])).iloc[0]
@@ -122,28 +137,9 @@ def _show_look_up(subject: _Subject) -> None:
         )
 
 
-def _pick_item(subject: _Subject) -> int | None:
-    """An item's row. The most rated come first."""
-    ratings = subject.ratings
-    with st.container(horizontal=True):
-        query = search_box("Search titles", key="looked-up title", width=260)
-        rows = subject.model.background.catalogue.search(query, _OFFERED, any_item=True)
-        titles, ids = ratings.titles[rows], ratings.items.ids[rows]
-        titles = titles.where(~titles.duplicated(keep=False), titles + " · id " + ids)
-        labels = dict(zip(rows.tolist(), titles.tolist(), strict=True))
-        return st.selectbox(
-            "Item",
-            labels,
-            format_func=labels.__getitem__,
-            placeholder="No title has all of those words",
-            label_visibility="collapsed",
-            filter_mode=None,
-        )
-
-
 def _show_table(subject: _Subject, table: pd.DataFrame, name: str) -> None:
     st.dataframe(
-        table,
+        table.assign(title=spoken_all(table["title"])),
         hide_index=True,
         height=min(390, 37 + 35 * max(len(table), 1)),
         column_order=[name for name in _COLUMN_ORDER if name in table],

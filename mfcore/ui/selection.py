@@ -15,6 +15,10 @@ def select_dataset(dataset_id: str) -> None:
     session().data = dataset_id
 
 
+def select_demo(which: str) -> None:
+    select_dataset(workspace().demo(which).id)
+
+
 def select_run(run_id: int) -> None:
     select_dataset(workspace().runs.get(run_id).dataset_id)
     session().chosen.run, session().chosen.settings.previewed = run_id, False

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mfcore.ui import preload
+from mfcore.ui.access import can_edit
 from mfcore.ui.actions import show_notices
 from mfcore.ui.selection import current_run, sidebar_pickers
 from mfcore.ui.session import session
@@ -37,6 +38,19 @@ _ONE_STEP_A_PAGE = """<script>history.pushState = (state, title, url) => {
     const stays = new URL(url, location).pathname === location.pathname;
     History.prototype[stays ? "replaceState" : "pushState"].call(history, state, title, url);
 }</script>"""
+# By a page's title: the next page, and the link's words.
+_NEXT = {
+    "Data": ("train", "train a model on this data"),
+    "Train": ("predictions", "see each user's predictions"),
+    "Tune": ("runs", "compare your runs"),
+    "Runs": ("predictions", "see the chosen run's predictions"),
+    "Predictions": ("try_it", "get a list of your own"),
+    "Try it yourself": ("explore", "explore the map and find an item's audience"),
+    "Explore": ("evaluate", "see how good the lists are"),
+    "Evaluate": ("take_away", "take away a report, lists or the model"),
+    "Take it away": ("data", "set rules or add newer data"),
+    "How it works": ("train", "train a real one"),
+}
 
 
 def run(sections: dict[str, list[st.Page]]) -> None:
@@ -57,5 +71,18 @@ def run(sections: dict[str, list[st.Page]]) -> None:
         preload.front_end()
     show_notices()
     page.run()
+    _show_next_step(page.title)
     if WARMS_UP and (current := current_run()):
         workspace().open_ahead(current)
+
+
+def _show_next_step(title: str) -> None:
+    name, words = _NEXT[title]
+    if name == "take_away" and not can_edit():
+        name, words = "how_it_works", "see how it works"
+    st.page_link(
+        f"pages/{name}.py",
+        label=f":primary[Next: {words}]",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+    )

@@ -11,11 +11,12 @@ from mfcore.numerics.arrays import Rows
 from mfcore.text import counted
 from mfcore.ui import picks
 from mfcore.ui.actions import action, controlled
+from mfcore.ui.selection import current_dataset
 from mfcore.ui.session import session, set_widget_value, widget_value
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model, require_unchanged
-from mfcore.ui.widgets import search_box
+from mfcore.ui.widgets import NOT_FOUND, search_box
 from mfcore.workspace import Run
 
 _SHOWN = 8
@@ -45,15 +46,16 @@ def _show_questions(run: Run, model: Model) -> None:
     }
     with st.container(horizontal=True):  # as the other side's is, so that they line up
         st.header("Rate what you know" if has_stars else "Tick what you like", anchor=False)
-    if query := search_box("Search for a title", key=_SEARCH):
+    if query := search_box(key=_SEARCH):
         rows = model.recommender.catalogue.search(query, _SHOWN)
         if len(rows) == 0:
-            st.caption("No title has all of those words.")
+            st.caption(NOT_FOUND)
     else:
         offered = workspace().cache.get(
-            ("offered", run.key), lambda: model.recommender.most_telling(_OFFERED)
+            ("offered", run.key, current_dataset().edition),
+            lambda: model.recommender.most_telling(_OFFERED),
         )
-        rows = offered[chosen.titles_page % -(-len(offered) // _SHOWN) * _SHOWN :][:_SHOWN]
+        rows = offered[chosen.titles_page % max(-(-len(offered) // _SHOWN), 1) * _SHOWN :][:_SHOWN]
     _show_rows(run, model.ratings, rows)
     with st.container(horizontal=True):
         st.button("Other titles", icon=":material/refresh:", on_click=_turn_page)
@@ -102,7 +104,7 @@ def _show_answer(model: Model) -> None:
     with st.container(horizontal=True):
         st.header("Your top picks" if own else "Popular with most people", anchor=False)
         with st.popover("Filters", icon=":material/filter_list:", size="small"):
-            query = picks.choose_query(model, "my_")
+            query = picks.choose_query(model, "picks", "my_")
     stars = dict(zip(ratings.items.ids.take(list(own)), own.values(), strict=True))
     given = {item: ratings.feedback.from_stars(n, ratings.scale) for item, n in stars.items()}
     found = model.recommend(given, **query)
@@ -110,9 +112,8 @@ def _show_answer(model: Model) -> None:
     said = f"From your {counted(len(own), noun)}, kept only in this page's address."
     if not own and not found.empty:
         said, found.attrs["note"] = f"This list becomes yours with your first {noun}.", ""
-    is_filtered = query["order"] != "picks" or any(v for k, v in query.items() if k != "order")
     with st.container(horizontal=True):
-        st.caption(said + f" {picks.ORDER_OF_PICKS}" * (bool(own) and query["order"] == "picks"))
-        if is_filtered:
+        st.caption(said)
+        if any(query.values()):
             st.badge("Filters are on")
-    picks.show_list(model, found, {item: f"{n}★" for item, n in stars.items()}, narrow=True)
+    picks.show_list(model, found, {item: f"{n}★" for item, n in stars.items()})

@@ -9,14 +9,18 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mfcore.data.ratings import Ratings
+from mfcore.numerics.arrays import Rows
 from mfcore.present.charts.theme import PLOTLY_CONFIG
 from mfcore.present.export.tables import csv_bytes
+from mfcore.recommend.catalogue import Catalogue
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
 from mfcore.ui.session import session, set_widget_value, widget_value
 from mfcore.ui.text import file_name, plain
 from mfcore.workspace import Run
 
+NOT_FOUND = "No title has all of those words."
+_OFFERED = 50
 # Every option of a select box slows each redraw. Of more users, only a few are listed.
 _ALL_LISTED, _FEW = 1_000, 200
 # A select box forgets what is typed once that equals its value: 196 over 19 gives 6. With this
@@ -37,11 +41,36 @@ def show_open_tab(views: Mapping[str, Callable[..., None]], *subject: Any, **opt
                 view(*subject)
 
 
-def search_box(label: str, **options: Any) -> str:
-    """What has been typed so far, without spaces around it."""
+def search_box(**options: Any) -> str:
+    """What has been typed so far, for `Catalogue.search`."""
+    label = "Search titles"
     return st.text_input(
         label, placeholder=label, label_visibility="collapsed", type="search", live=True, **options
     ).strip()
+
+
+def item_labels(ratings: Ratings, rows: Rows) -> dict[int, str]:
+    """By row. Items of one title are told apart by their ids."""
+    names = pd.Index(ratings.names(rows), dtype="str")
+    names = names.where(~names.duplicated(keep=False), names + " · id " + ratings.items.ids[rows])
+    return dict(zip(rows.tolist(), names.tolist(), strict=True))
+
+
+def pick_item(catalogue: Catalogue, ratings: Ratings, key: str) -> int | None:
+    """An item's row. The best known come first."""
+    with st.container(horizontal=True):
+        query = search_box(key=key, width=260)
+        rows = catalogue.search(query, None, any_item=True)
+        # Unless they are asked for, those that the rules forbid are not offered.
+        labels = item_labels(ratings, (rows if query else rows[ratings.listable[rows]])[:_OFFERED])
+        return st.selectbox(
+            "Item",
+            labels,
+            format_func=labels.__getitem__,
+            placeholder=NOT_FOUND,
+            label_visibility="collapsed",
+            filter_mode=None,
+        )
 
 
 def pick_user(ratings: Ratings) -> str:

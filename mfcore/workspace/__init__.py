@@ -9,10 +9,9 @@ from mfcore.store.jobs import Job, State
 from mfcore.store.runs import RUN_DELETED, Run
 from mfcore.store.searches import Search
 from mfcore.workspace.exports import Export
-from mfcore.workspace.workspace import DEMO_ID, Preview, Workspace
+from mfcore.workspace.workspace import Preview, Workspace
 
 __all__ = [
-    "DEMO_ID",
     "RUN_DELETED",
     "WARMS_UP",
     "Asked",

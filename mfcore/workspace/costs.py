@@ -19,7 +19,9 @@ def is_quick(work: Need | Config | Request, dataset: Dataset | None = None) -> b
     if isinstance(work, Config):  # a third of a second, so that it can follow a slider
         size = ratings + _RATINGS_PER_ID * (dataset.user_count + dataset.item_count)
         return size * (work.epochs + _EPOCHS_OF_OVERHEAD) * max(work.k, 32) <= 1.6e9
+    if work is Need.BACKTEST:
+        return ratings <= 5_000
     if work is Need.CARD:  # given the lists
-        return ratings <= 1_500_000 and dataset.item_count <= 20_000
+        return ratings <= 1_500_000 and dataset.item_count <= 20_000 and dataset.user_count <= 7_000
     scores_lists = work is Need.LISTS or dataset.metric.judges is Lists
     return ratings <= (150_000 if scores_lists else 5_000_000)

@@ -5,13 +5,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mfcore.jobs.context import Lane, Task
-from mfcore.jobs.exporting import export_bundle, export_pairs, export_picks, export_report
+from mfcore.jobs.exporting import (
+    export_bundle,
+    export_model,
+    export_pairs,
+    export_picks,
+    export_report,
+)
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
 
 _TASKS: dict[str, tuple[Task, Lane]] = {
     "report": (export_report, Lane.SIDE),
     "top picks": (export_picks, Lane.SIDE),
+    "model": (export_model, Lane.SIDE),
     "predictions": (export_pairs, Lane.SIDE),
     "bundle": (export_bundle, Lane.TRAINING),  # that lane's worker has TensorFlow loaded already
 }

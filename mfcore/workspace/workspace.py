@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from mfcore.data.demo import DEMO_NAME, generate_demo
+from mfcore.data.demo import DEMOS
 from mfcore.data.splits import Split
 from mfcore.errors import UserError
 from mfcore.evaluation.scores import Scores
@@ -40,7 +40,6 @@ from mfcore.tuning.plans import Plan
 from mfcore.workspace.costs import is_quick
 from mfcore.workspace.exports import Export
 
-DEMO_ID = "demo"
 _NEARLY_FULL = 2**20
 _CLICK_SECONDS = 2.0  # a quick run can end between the two halves of a double click
 
@@ -98,11 +97,12 @@ class Workspace(Derived):
             )
         return ""
 
-    def demo(self) -> Dataset:
-        """The built-in demo, generated and stored if it isn't there."""
+    def demo(self, which: str = "demo") -> Dataset:
+        """A built-in demo, generated and stored if it isn't there."""
         with self._generating:
-            stored = next((each for each in self.datasets.all() if each.id == DEMO_ID), None)
-            return stored or self.datasets.add(generate_demo(), DEMO_NAME, Origin("demo"), DEMO_ID)
+            stored = next((each for each in self.datasets.all() if each.id == which), None)
+            name, generate = DEMOS[which]
+            return stored or self.datasets.add(generate(), name, Origin(which), which)
 
     def keep_upload(self, name: str, content: bytes) -> Source:
         # Under a name of our own: the upload's name is the user's text, and never part of a path.
@@ -173,6 +173,14 @@ class Workspace(Derived):
         return self.start_run(
             source.dataset_id, config, split, f"Final model from {source.label}", source
         )
+
+    def predecessor(self, dataset: Dataset, run: Run | None = None) -> Run | None:
+        """The newest run from before newer data was added, or that with this run's settings."""
+        runs = self.runs.all(dataset.origin.extends) if dataset.origin.extends else []
+        alike = (
+            each for each in runs if not run or (each.config, each.split) == (run.config, run.split)
+        )
+        return next((each for each in alike if each.is_settled), None)
 
     def continue_run(self, run_id: int, more_epochs: int) -> None:
         with self.store.database.transaction():

@@ -248,7 +248,7 @@ def test_the_template_the_demo_and_the_way_back(data_page, saved):
     page = data_page
     upload(page, saved("template.csv", downloaded(page, "Get a template")))
     expect(metric(page, "Ratings")).to_have_text("6")
-    button(page, "Use the demo").click()
+    button(page, "Generated films").click()
     expect(heading(page, "template.csv")).to_have_count(0)
     button(page, "Loaded earlier").click()
     page.get_by_role("dialog").get_by_role("button", name="template.csv").click()

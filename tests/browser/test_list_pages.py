@@ -14,7 +14,7 @@ from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.jobs.derived import Derived, Need
 from mfcore.model.config import Config
-from mfcore.recommend.ranking import liked_share
+from mfcore.recommend.signals import liked_share
 from mfcore.store.home import Store
 from tests.browser.driver import (
     Server,

@@ -21,7 +21,7 @@ def test_a_deep_link_opens_on_a_fresh_server_and_so_does_each_page_without_a_run
 
     expect(page.locator("h1")).to_have_text("Evaluate")
     expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Try it yourself")
-    expect(page.get_by_role("combobox", name="Data set")).to_have_value("Generated demo")
+    expect(page.get_by_role("combobox", name="Data set")).to_have_value("Generated films")
     for title in PAGES.values():
         go_to(page, title)
         expect(page.get_by_text("a fault in MF Studio")).to_have_count(0)

@@ -100,7 +100,7 @@ def test_what_no_run_changes_is_computed_once_for_a_split(workspace, runs, start
     ended(runs, start(replace(QUICK, k=2)))
     wait_until(lambda: not workspace.jobs.active())
 
-    assert {path.name.partition("-")[0] for path in kept} >= {"split", "biases", "signals"}
+    assert {path.name.partition("-")[0] for path in kept} >= {"split", "biases", "ranker"}
     assert {path: path.stat().st_mtime_ns for path in folder.glob("*-random-*")} == kept
 
 

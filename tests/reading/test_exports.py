@@ -84,6 +84,16 @@ def test_a_return_cancels_only_what_was_bought_before_it():
     assert triples(read(f"user,item,qty,date / {rows}")) == [("a", "y", 2), ("a", "x", 2)][::-1]
 
 
+@pytest.mark.parametrize("minus_two", ["(2)", "2-"])
+def test_a_return_as_accountants_write_it(minus_two):
+    assert triples(read(f"user,item,qty / a,x,3 / a,x,{minus_two}")) == [("a", "x", 1)]
+
+
+def test_a_title_or_an_empty_row_changes_no_basket():
+    text = (INPUTS / "baskets.csv").read_text().replace("\n", "\n\n", 2)
+    assert read(f"Weekly baskets / {text}").frame.equals(given("baskets.csv").frame)
+
+
 def test_kinds_of_event_are_weighed_and_can_be_left_out():
     ratings, events = given("events.csv"), pd.read_csv(INPUTS / "events.csv")
     weights = ratings.events.groupby(events["event"])["rating"].max()

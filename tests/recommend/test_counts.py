@@ -34,7 +34,9 @@ def test_counts_are_judged_by_their_lists_and_get_no_rating(played, plays):
     own, popular = scores.model["ndcg"], scores.baselines["popular"]["ndcg"]
 
     assert own > 1.3 * popular
-    assert card.lists["ndcg"][1:].tolist() == pytest.approx([own, popular])
+    assert card.lists.set_index("name")["ndcg"][["factors", "popular"]].tolist() == pytest.approx(
+        [own, popular]
+    )
     assert (played.config.method, "rmse" in scores.model) == ("als", False)
     assert card.errors.empty
     assert all(e.validation and e.train_rmse is e.validation_rmse is None for e in played.history)
@@ -53,9 +55,10 @@ def test_a_method_that_does_not_suit_the_data_names_those_that_do(plays, parts):
         mfcore.fit(parts.train, mfcore.Config(method="als"))
 
 
-def test_a_newcomer_with_a_users_plays_gets_that_users_list(played, plays):
+def test_a_newcomer_with_a_users_plays_gets_that_users_matches(played, plays):
     own = plays.train.frame.query("user == '5'")
-    new, known = played.recommend(dict(own[["item", "rating"]].to_numpy())), played.recommend(5)
+    given = dict(own[["item", "rating"]].to_numpy())
+    new, known = (played.recommend(who, 5, order="rating") for who in (given, 5))
     assert new["item"].equals(known["item"])
     np.testing.assert_allclose(new["predicted"], known["predicted"], atol=0.02)
 

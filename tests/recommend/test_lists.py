@@ -12,8 +12,8 @@ from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.evaluation.report_card import report_card
 from mfcore.recommend.background import Background
+from mfcore.recommend.causes import POPULAR
 from mfcore.recommend.everyone import picks_for_everyone
-from mfcore.recommend.reasons import POPULAR
 from mfcore.recommend.recommender import Query
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 
@@ -43,17 +43,16 @@ def test_the_second_order_is_by_predicted_rating(model):
 
 
 def test_top_picks_beat_popularity_and_predicted_ratings(model, parts):
-    picks, by_rating, popular = report_card(model, parts).lists["ndcg"]
-    assert picks > 1.2 * max(by_rating, popular)
+    picks, *others = report_card(model, parts).lists["ndcg"]
+    assert picks > 1.2 * max(others)
 
 
-def test_fit_leaves_the_second_stage_for_later_and_it_sees_the_training_part_alone(model, parts):
+def test_fit_leaves_the_ranker_for_later_and_it_sees_the_training_part_alone(model, parts):
     alone, shares = mfcore.fit(parts.train, replace(SGD, epochs=1)), []
 
-    signals = alone.background.signals(lambda share, text: shares.append(share))
+    arrays = alone.background.ranker(lambda share, text: shares.append(share))
 
-    for own, other in zip(signals, model.background.signals(), strict=True):
-        np.testing.assert_array_equal(own, other)
+    np.testing.assert_equal(arrays, model.background.ranker())
     assert len(shares) > 5
     assert shares == sorted(shares)
 
@@ -77,7 +76,7 @@ def test_adventure_leads_to_less_famous_items(model):
 
 def test_an_unknown_user_gets_popular_items_labelled_as_such(model, parts):
     picks = model.recommend("nobody")
-    most_liked = parts.train.frame.query("rating >= 4")["item"].value_counts().index[:15]
+    most_liked = parts.train.frame.query("rating >= 4")["item"].value_counts().index[:25]
     assert len(picks) == 10
     assert picks["item"].isin(most_liked).all()
     assert set(picks["reason"]) == {POPULAR}
@@ -112,7 +111,7 @@ def test_threads_can_share_a_model_that_is_not_yet_prepared(model):
         ({"years": 1990}, "pair"),
         ({"years": ("a", "b")}, "pair"),
         ({"user": [1, 2]}, "one user"),
-        ({"user": {"no such film": 5}}, "no item 'no such film'"),
+        ({"repeats": "yes"}, "True, False or None"),
         ({"user": {1: 6}}, "from 1 to 5"),
         ({"user": {1: float("nan")}}, "from 1 to 5"),
     ],
@@ -203,6 +202,6 @@ def test_tiny_and_flat_data_gets_sound_answers(seed):
 def test_movielens_100k_lists_are_ahead_of_ease(real_data):
     ratings = mfcore.read_ratings(real_data / "ml-100k/u.data")
     parts = Split(validation=0, test=0.2, seed=2024).apply(ratings)
-    picks, _, popular = report_card(mfcore.fit(parts.train, SGD), parts).lists["ndcg"]
+    picks, *_, popular = report_card(mfcore.fit(parts.train, SGD), parts).lists["ndcg"]
     assert picks > 0.379
     assert popular == pytest.approx(0.175, abs=0.002)

@@ -1,18 +1,7 @@
 import numpy as np
 import pytest
 
-from mfcore.recommend.reasons import PARTS, person
-
-
-def affinity(model, interests, item_row):
-    ranking = model.recommender.ranking
-    scores = ranking.popularity + ranking.picking_factors @ ranking.picking_vectors(interests)[0]
-    for source, worth in zip(interests.columns, interests.values, strict=True):
-        links = slice(*model.background.signals().neighbour_starts[source : source + 2])
-        scores[model.background.signals().neighbour_items[links]] += (
-            worth * model.background.signals().neighbour_weights[links]
-        )
-    return scores[item_row]
+from mfcore.recommend.reasons import PARTS
 
 
 @pytest.mark.parametrize("user", ["3", "nobody", {"1": 5, "2": 1}])
@@ -32,33 +21,36 @@ def test_each_part_is_what_its_name_says(model):
     assert (picks["scale_part"][picks["predicted"].between(1, 5, "neither")] == 0).all()
 
 
-@pytest.mark.parametrize("user", ["3", {"1": 5, "2": 1, "3": 4}])
-def test_the_contributions_and_popularity_sum_to_the_affinity(model, user):
-    ranking, who = model.recommender.ranking, person(model.recommender, user)
-    rows = np.arange(0, 1200, 7, dtype=np.int32)
-    summed = ranking.contributions(who.interests, rows).sum(axis=1) + ranking.popularity[rows]
-    np.testing.assert_allclose(summed, affinity(model, who.interests, rows), atol=1e-4)
+def test_without_the_named_items_a_pick_falls_further_than_without_others(model, parts):
+    random, frame, falls = np.random.default_rng(0), parts.train.frame, []
+    for user in range(1, 16):
+        given = dict(frame[frame["user"] == str(user)][["item", "rating"]].to_numpy()[:15])
+        liked = [item for item, stars in given.items() if stars >= 4]
+        for pick in model.recommend(given, 3).itertuples():
+            others = [item for item in liked if item not in pick.because]
+            if pick.because and len(others) >= len(pick.because):
+                removals = pick.because, random.choice(others, len(pick.because), False)
+                lists = [
+                    model.recommend(
+                        {k: v for k, v in given.items() if k not in gone}, 400, exclude=gone
+                    )
+                    for gone in removals
+                ]
+                falls.append([[*each["item"], pick.item].index(pick.item) for each in lists])
+
+    named, other = np.transpose(falls)
+    assert len(falls) > 20
+    assert np.mean(named > other) > 0.8
 
 
-def test_removing_the_named_ratings_moves_the_score_more_than_removing_others(model):
-    random, items, checked = np.random.default_rng(0), model.ratings.items, 0
-    for user in range(1, 21):
-        interests = person(model.recommender, user).interests
-        for pick in model.recommend(user, 3).itertuples():
-            row, named = items.row(pick.item), items.rows(pick.because)
-            others = np.setdiff1d(interests.columns, named)
-            removals = [named, *(random.choice(others, len(named), False) for _ in range(10))]
-            left = [interests.where(~np.isin(interests.columns, gone)) for gone in removals]
-            scores = [affinity(model, each, row) for each in left]
-            assert scores[0] < min(*scores[1:], affinity(model, interests, row))
-            checked += 1
-    assert checked == 60
+def test_a_reason_names_only_what_the_user_liked_with_their_own_rating(model, parts):
+    given, named = parts.train.frame.set_index(["user", "item"])["rating"], 0
+    for user in map(str, range(1, 60)):
+        for pick in model.recommend(user).itertuples():
+            for item in pick.because:
+                title = model.ratings.name(model.ratings.items.row(item))
+                assert given[user, item] >= 4
+                assert f"{title}, rated {given[user, item]:g}" in pick.reason
+                named += 1
 
-
-def test_a_reason_names_titles_with_the_users_own_training_ratings(model, parts):
-    pick = model.recommend("3").iloc[0]
-    given = parts.train.frame.query("user == '3'").set_index("item")["rating"]
-    assert len(pick["because"]) == 3
-    for item in pick["because"]:
-        title = model.ratings.titles[model.ratings.items.row(item)]
-        assert f"{title}, rated {given[item]:g}" in pick["reason"]
+    assert named > 500

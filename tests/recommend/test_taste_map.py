@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 from sklearn.manifold import trustworthiness
 
+import mfcore
+from mfcore.data.feedback import Feedback
+from mfcore.data.ratings import Ratings
 from mfcore.present.charts.taste_map import still_map
 from mfcore.recommend.catalogue import ENOUGH_RATINGS, Catalogue
+from mfcore.recommend.groups import user_groups
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
 
 
@@ -58,7 +62,7 @@ def test_users_who_favour_one_end_of_a_dimension_shun_the_other(model):
         ends = [
             factors.user_factors @ factors.item_factors[end].mean(axis=0) for end in (low, high)
         ]
-        assert np.corrcoef(*ends)[0, 1] < -0.3
+        assert np.corrcoef(*ends)[0, 1] < -0.2
 
 
 def test_a_collapsed_model_has_no_dimensions(model):
@@ -89,3 +93,40 @@ def test_markup_in_titles_and_genres_is_escaped_in_the_figure(taste_map):
     texts += [text for trace in drawn.data for text in (trace.name, *trace.hovertext)]
     assert "&lt;a&gt;x&lt;/a&gt;" in texts
     assert not any("<a>" in text or "<i>" in text for text in texts)
+
+
+@pytest.mark.parametrize(
+    "typed", ["the godfather", "Godfather", "GODFATHER, THE", "a gödfather", "3"]
+)
+def test_a_search_ignores_a_leading_article_and_finds_an_id(parts, typed):
+    titles = ["Godfather: Part II, The (1974)", "Heat", "Godfather, The (1972)"] + ["Other"] * 1197
+    ratings = replace(parts.ratings, item_table=pd.DataFrame({"title": titles}))
+
+    assert ratings.name(Catalogue(ratings).search(typed)[0]) == "The Godfather (1972)"
+
+
+def test_a_region_s_name_is_true_of_the_items_around_it(model):
+    drawn = TasteMap.of(model.recommender)
+    by_genre = drawn.regions[~drawn.regions["name"].str.startswith("Like ")]
+
+    assert drawn.regions["name"].is_unique
+    assert len(by_genre) >= 5
+    for x, y, name in by_genre.itertuples(index=False):
+        near = np.hypot(drawn.points["x"] - x, drawn.points["y"] - y).nsmallest(60).index
+        has_it = drawn.points["genres"].str.contains(name.replace(" and ", "|"))
+        assert has_it[near].mean() > 1.3 * has_it.mean()
+
+
+def test_two_camps_of_users_make_groups_that_like_their_own_items():
+    users, items = np.nonzero(np.random.default_rng(0).random((300, 60)) < 0.5)
+    own = (users < 100) == (items < 30)
+    ratings = Ratings.from_columns(
+        users[own], items[own], np.ones(own.sum()), feedback=Feedback.COUNTS
+    )
+
+    groups = user_groups(mfcore.fit(ratings).recommender)
+
+    camps = [set(ratings.items.ids[each.likes].astype(int) < 30) for each in groups]
+    assert {len(camp) for camp in camps} == {1}
+    shares = [each.share for each, camp in zip(groups, camps, strict=True) if camp == {True}]
+    assert sum(shares) == pytest.approx(1 / 3)

@@ -28,6 +28,10 @@ def test_everything_in_it_is_as_it_was(released):
     # Format 1 fitted counts by ALS, under the name of whichever method was chosen.
     expected["run 4"]["about"][2] = "als"
 
+    # A list is worked out, not stored, so it follows the ranker of the day.
+    for facts in (*found.values(), *expected.values()):
+        facts["picks"] = len(facts.get("picks", ()))
+
     assert found.keys() == expected.keys()
     for name, facts in expected.items():
         for fact, value in facts.items():

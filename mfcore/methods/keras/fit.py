@@ -192,7 +192,8 @@ class _Reporter(keras.callbacks.Callback):
         if not self.model.stop_training:  # a broken epoch is dropped, and done again on Continue
             # These tensors keep their values: TensorFlow copies a variable before it next changes.
             values = [variable.value.read_value() for variable in _variables(self.model)]
-            snapshot = Snapshot(centred(self._factors(), self._task), partial(_state, values))
+            factors, loss = centred(self._factors(), self._task), partial(float, logs["loss"])
+            snapshot = Snapshot(factors, partial(_state, values), loss=loss)
             self.model.stop_training = not self._task.report(snapshot)
 
     def _factors(self) -> Factors:

@@ -12,7 +12,7 @@ from mfcore.metrics.metric import Metric
 from mfcore.present.charts.theme import MUTED, TRAIN, VALIDATION, chart_text, figure
 from mfcore.present.verdict import CONTENDERS
 
-CURVES_HEIGHT = 335
+CURVES_HEIGHT = 300
 _COLOURS = {"train": TRAIN, "validation": VALIDATION}
 
 
@@ -45,7 +45,7 @@ def learning_curves(
     traces: list[dict[str, Any]] = []
     for score, (x, y) in points.items():
         name, colour = score.capitalize(), _COLOURS[score]
-        mode = "lines+markers" if epochs <= 60 or len(x) == 1 else "lines"
+        mode = "lines+markers" if epochs <= 10 or len(x) == 1 else "lines"
         line = {"color": colour, "width": 2.5}
         traces.append({"x": x, "y": y, "name": name, "mode": mode, "line": line})
     if history and (best := best_epoch(history)).loss is not None:
@@ -66,6 +66,13 @@ def learning_curves(
         shapes=[_guide_line(level) for level in levels.values()],
         annotations=_guide_labels(levels, [y for trace in traces for y in trace["y"]]),
     )
+
+
+def loss_curve(history: Sequence[Epoch], epochs: int) -> go.Figure:
+    x, y = [epoch.number for epoch in history], [epoch.training_loss for epoch in history]
+    trace = {"x": x, "y": y, "name": "Training loss", "line": {"color": TRAIN, "width": 2.5}}
+    axis = {"range": [0.5, epochs + 0.5]}
+    return figure([trace], "Epoch", "Training loss", height=CURVES_HEIGHT, xaxis=axis)
 
 
 def _best_marker(best: Epoch) -> dict[str, Any]:
@@ -97,9 +104,9 @@ def _ghost_traces(ghost: Ghost) -> list[dict[str, Any]]:
 
 
 def _guide_line(level: float) -> dict[str, Any]:
-    line = {"color": MUTED, "dash": "dash", "width": 1}
+    line = {"color": MUTED, "dash": "dash", "width": 1.5}
     ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    return {"type": "line", "line": line, **ends}
+    return {"type": "line", "layer": "above", "line": line, **ends}
 
 
 def _guide_labels(levels: dict[str, float], drawn: list[float]) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from mfcore.present.charts.theme import ACCENT, CATEGORIES, TRAIN
 PERSON_COLOUR, FILM_COLOUR = CATEGORIES[7], CATEGORIES[6]
 _TASTES = ("Taste 1", "Taste 2")
 RATINGS_SERIES = 2
+_SMALLEST = np.array([300, 210])  # the map's plot, in pixels
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -91,32 +92,60 @@ def _thin_table(tastes: Array, colour: str, names: tuple[str, ...], chosen: int)
 def taste_map(lesson: Lesson, person: int, film: int) -> dict[str, Any]:
     """The two thin tables as points, with a line to each of the selected pair."""
     people, films = lesson.factors.user_factors, lesson.factors.item_factors
+    everything = np.vstack([people, films, [[0, 0], [2, 2]]])
+    # In halves, so that the axes hold still while the points move.
+    low = np.floor(2 * everything.min(axis=0) - 0.6) / 2
+    high = np.ceil(2 * everything.max(axis=0) + 0.6) / 2
+    offsets = label_offsets((everything[:-2] - low) / (high - low), [*PEOPLE, *FILMS])
     series = []
-    for side, names, tastes, chosen, colour, symbol, position in (
-        ("People", PEOPLE, people, person, PERSON_COLOUR, "circle", "top"),
-        ("Films", FILMS, films, film, FILM_COLOUR, "rect", "bottom"),
+    for side, names, tastes, chosen, colour, symbol in (
+        ("People", PEOPLE, people, person, PERSON_COLOUR, "circle"),
+        ("Films", FILMS, films, film, FILM_COLOUR, "rect"),
     ):
         points = tastes.tolist()
         dots = {
             "type": "scatter",
             "name": side,
-            "data": [{"name": n, "value": p} for n, p in zip(names, points, strict=True)],
+            "data": [
+                {"name": n, "value": p, "label": {"offset": offsets[n]}}
+                for n, p in zip(names, points, strict=True)
+            ],
             "symbol": symbol,
             "symbolSize": 12,
-            "label": {"show": True, "formatter": "{b}", "position": position},
-            "labelLayout": {"moveOverlap": "shiftY"},
+            "label": {
+                "show": True,
+                "formatter": "{b}",
+                "position": "inside",
+                "color": "inherit",
+                "fontWeight": "bold",
+            },
         }
         line = {"type": "line", "data": [[0, 0], points[chosen]], "showSymbol": False}
         series += [dots | {"color": colour}, line | {"color": colour}]
-    everything = np.vstack([people, films, [[0, 0], [2, 2]]])
-    # In halves, so that the axes hold still while the points move.
-    low = np.floor(2 * everything.min(axis=0) - 0.2) / 2
-    high = np.ceil(2 * everything.max(axis=0) + 0.4) / 2
     x_axis, y_axis = (
         {"name": name, "min": least, "max": most}
         for name, least, most in zip(_TASTES, low.tolist(), high.tolist(), strict=True)
     )
     return _echart(series, x_axis, y_axis) | {"legend": {"top": 0, "data": ["People", "Films"]}}
+
+
+def label_offsets(places: Array, names: list[str]) -> dict[str, list[float]]:
+    """In pixels, each to the nearest spot that is clear of dots and other labels.
+
+    `places` run from 0 to 1. On a chart larger than the smallest, labels only move further apart.
+    """
+    dots = places * _SMALLEST * [1, -1] + [0, _SMALLEST[1]]
+    boxes = np.c_[dots, np.full(dots.shape, 6.0)]  # middles, and half sizes
+    offsets = {}
+    for dot, name in zip(dots, names, strict=True):
+        half = np.array([3.7 * len(name) + 1, 7.5])
+        steps = np.array([(x * (half[0] + 7), y * 15) for y in range(-6, 7) for x in (0, 1, -1)])
+        steps = steps[np.argsort(np.abs(steps[:, 1]) + 16 * (steps[:, 0] != 0), kind="stable")]
+        spots = dot + steps
+        hits = (np.abs(spots[:, None] - boxes[:, :2]) < half + boxes[:, 2:]).all(axis=2).sum(axis=1)
+        best = np.argmin(2 * hits + ((spots < half) | (spots > _SMALLEST - half)).any(axis=1))
+        boxes, offsets[name] = np.vstack([boxes, [*spots[best], *half]]), steps[best].tolist()
+    return offsets
 
 
 def error_curve(lesson: Lesson) -> dict[str, Any]:

@@ -24,9 +24,10 @@ from mfcore.text import shortened
 MAP_HEIGHT = 470
 _MEANING = "Nearby items appeal to the same people"
 _EDGE = 1.07  # the points run from -1 to 1
-_LANDMARKS = 12
+_LANDMARKS = 8
 _LABEL_LETTERS = 26
 _LABEL_ROOM = (0.58, 0.18)  # how far apart two labels must be, across or up
+_REGION_COLOUR = "rgba(45, 55, 72, 0.88)"
 _STAR = "path://M50 0L62 35H100L69 58L81 95L50 72L19 95L31 58L0 35H38Z"
 _MARKS = {
     "likes": ("Their favourites", "diamond", 14, "#f0e442"),
@@ -56,12 +57,19 @@ def by_genre(taste_map: TasteMap) -> list[Dots]:
     ]
 
 
-def landmarks(points: pd.DataFrame) -> pd.DataFrame:
-    """The first points, in order, whose labels would not run into each other."""
+def landmarks(points: pd.DataFrame, regions: pd.DataFrame, first: int = 0) -> pd.DataFrame:
+    """The first points, in order, whose labels would run into no other.
+
+    So many of the `first` may lie on a region's name, which then gives way.
+    """
     taken: dict[int, tuple[float, float]] = {}
+    named = (regions[["x", "y"]].to_numpy() - [0, 0.07]).tolist()  # titles stand above their dots
     across, up = _LABEL_ROOM
     for place, (x, y) in enumerate(points[["x", "y"]].to_numpy().tolist()):
-        if all(abs(x - at[0]) > across or abs(y - at[1]) > up for at in taken.values()):
+        if all(
+            abs(x - at[0]) > across or abs(y - at[1]) > up
+            for at in [*taken.values(), *named * (place >= first)]
+        ):
             taken[place] = x, y
             if len(taken) == _LANDMARKS:
                 break
@@ -86,12 +94,15 @@ def live_map(
         look = {"name": name, "symbol": symbol, "symbolSize": size, "color": colour}
         layers.append((marks.get(kind, focus[:0]), look | {"itemStyle": outline}))
     first = [focus, *(marks[kind] for kind in ("found", "picks") if kind in marks)]
-    labelled = landmarks(pd.concat([*first, taste_map.points]))
+    labelled = landmarks(pd.concat([*first, taste_map.points]), taste_map.regions, len(focus))
     layers.append((labelled, _labels(labelled)))
     named = [dots.genre for dots in groups if len(groups) > 1]
     axis = {"type": "value", "min": -_EDGE, "max": _EDGE, "show": False}
     option = {
-        "series": [_series(points) | look for points, look in layers],
+        "series": [
+            *(_series(points) | look for points, look in layers),
+            _region_names(taste_map.regions),
+        ],
         "xAxis": axis,
         "yAxis": axis,
         "grid": {"left": 5, "right": 5, "top": 45, "bottom": 25},
@@ -143,6 +154,24 @@ def _labels(points: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _region_names(regions: pd.DataFrame) -> dict[str, Any]:
+    items = [
+        {"value": [x, y, shortened(name, _LABEL_LETTERS + 4)], "label": {"align": _lean(x)}}
+        for x, y, name in regions.itertuples(index=False)
+    ]
+    return {
+        "type": "scatter",
+        "data": items,
+        "encode": {"x": 0, "y": 1, "label": 2},
+        "symbolSize": 1,
+        "silent": True,
+        "itemStyle": {"opacity": 1},
+        "label": {"show": True, "padding": [3, 6], "color": "#fff", "fontWeight": "bold"}
+        | {"backgroundColor": _REGION_COLOUR, "borderRadius": 4, "fontSize": 13},
+        "labelLayout": {"hideOverlap": True},
+    }
+
+
 def _values(points: pd.DataFrame) -> list[list[Any]]:
     """Each point's x, y, title and description."""
     columns = (points[name].tolist() for name in ("x", "y", "title", "genres", "count"))
@@ -186,7 +215,19 @@ def still_map(taste_map: TasteMap) -> go.Figure:
             "font": {"size": 12, "color": INK},
             "bgcolor": "rgba(255, 255, 255, 0.8)",
         }
-        for x, y, title, _ in _values(landmarks(taste_map.points))
+        for x, y, title, _ in _values(landmarks(taste_map.points, taste_map.regions))
+    ]
+    labels += [
+        {
+            "x": x,
+            "y": y,
+            "text": f"<b>{chart_text(shortened(name, _LABEL_LETTERS + 4))}</b>",
+            "showarrow": False,
+            "xanchor": _lean(x),
+            "font": {"size": 12, "color": "#fff"},
+            "bgcolor": _REGION_COLOUR,
+        }
+        for x, y, name in taste_map.regions.itertuples(index=False)
     ]
     axis = {"range": [-_EDGE, _EDGE], "showticklabels": False, "showgrid": False, "zeroline": False}
     return figure(

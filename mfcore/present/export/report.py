@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
@@ -17,6 +18,8 @@ from mfcore.evaluation.report_card import ReportCard
 from mfcore.evaluation.scores import Scores
 from mfcore.fitting.model import Model
 from mfcore.metrics.metric import METRICS
+from mfcore.present.backtest import BACKTEST_METHOD, backtest_headline
+from mfcore.present.charts.backtest import backtest_bars
 from mfcore.present.charts.curves import curve_points, learning_curves
 from mfcore.present.charts.data import profile_charts
 from mfcore.present.charts.taste_map import still_map
@@ -26,6 +29,7 @@ from mfcore.present.export.templating import TEMPLATES
 from mfcore.present.settings import settings_by_label
 from mfcore.present.verdict import labelled, lists_headline, verdict_of
 from mfcore.reading import movielens
+from mfcore.recommend.recommender import Query
 from mfcore.recommend.similar import has_tastes
 from mfcore.recommend.taste_map import TasteMap
 from mfcore.store.datasets import Dataset
@@ -38,6 +42,8 @@ _MEANINGS = {
     "picks": "This model's lists",
     "factors": "Its predictions alone, sorted",
     "popular": "The same list for everyone",
+    "recent": "The same list for everyone, from the latest period",
+    "again": "What each person chose most often",
 }
 _FONT = '-apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 _AXIS = {
@@ -53,9 +59,18 @@ _ON_PAPER = {
 }
 
 
-def report_html(dataset: Dataset, run: Run, model: Model, parts: Parts, card: ReportCard) -> str:
+def report_html(
+    dataset: Dataset,
+    run: Run,
+    model: Model,
+    parts: Parts,
+    card: ReportCard,
+    backtest: pd.DataFrame | None = None,
+) -> str:
     scores, feedback = run.scores or Scores(), dataset.feedback
     figures = _figures(dataset, model, scores)
+    if backtest is not None and len(backtest):
+        figures["backtest"] = backtest_bars(backtest).update_layout(height=260)
     findings = check_health(dataset.profile, feedback)
     errors, lists = (
         labelled(table.assign(meaning=table.get("name", table.index).map(_MEANINGS)), feedback)
@@ -73,8 +88,10 @@ def report_html(dataset: Dataset, run: Run, model: Model, parts: Parts, card: Re
         errors=errors.to_dict("records"),
         lists=lists.to_dict("records"),
         lists_headline=lists_headline(card.lists),
+        backtest=None if backtest is None else _backtest(backtest, dataset),
         metrics=METRICS,
         shares={name: len(getattr(parts, name) or ()) for name in ("train", "validation", "test")},
+        repeats=model.recommender.may_repeat(Query()),
         examples=examples(model),
         settings=settings_by_label(run.config, run.split),
         credit=movielens.TERMS if PurePath(dataset.origin.file).stem in movielens.EDITIONS else "",
@@ -82,6 +99,10 @@ def report_html(dataset: Dataset, run: Run, model: Model, parts: Parts, card: Re
         chart_config=PLOTLY_CONFIG | {"responsive": True},
         scripts=_scripts(),
     )
+
+
+def _backtest(table: pd.DataFrame, dataset: Dataset) -> dict[str, str]:
+    return {"headline": backtest_headline(table, dataset.feedback), "method": BACKTEST_METHOD}
 
 
 def _figures(dataset: Dataset, model: Model, scores: Scores) -> dict[str, go.Figure]:

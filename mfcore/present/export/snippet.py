@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from mfcore.data.demo import DEMOS
 from mfcore.store.datasets import Dataset
 from mfcore.store.runs import Run
 
@@ -24,6 +25,8 @@ def snippet(dataset: Dataset, run: Run) -> str:
         "parts = split.apply(ratings)",
         "model = mfcore.fit(parts.train, config, validation=parts.validation, on_epoch=print)",
         "model = model.hiding(ratings)  # lists leave out what a user rated in any part",
+        *["# The data set's rules are in the saved model. Here, pass them as exclude= and only=."]
+        * bool(dataset.rules_file),
         "print(model.recommend(ratings.frame['user'][0])[['title', 'predicted']])",
     ]
     return "\n".join(lines) + "\n"
@@ -32,14 +35,15 @@ def snippet(dataset: Dataset, run: Run) -> str:
 def needed_files(dataset: Dataset) -> list[str]:
     """The names of the files that the snippet names."""
     names = [dataset.origin.file, *map(dataset.origin.keywords.get, ("items", "users", "test"))]
-    return [name for name in names if name]
+    return [name for name in [*names, *dataset.origin.keywords.get("newer", ())] if name]
 
 
 def _reading(dataset: Dataset) -> tuple[list[str], list[str]]:
     origin = dataset.origin
-    if origin.source == "demo":
-        imports = ["import mfcore", "from mfcore.data.demo import generate_demo"]
-        return imports, ["ratings = generate_demo()"]
+    if origin.source:
+        generate = DEMOS[origin.source].generate
+        imports = ["import mfcore", f"from {generate.__module__} import {generate.__name__}"]
+        return imports, [f"ratings = {generate.__name__}()"]
     if not origin.file:  # stored from Python, not read by the Data page
         return ["import mfcore"], ["ratings = mfcore.read_ratings('ratings.csv')  # your file"]
     call = _call("ratings = mfcore.read_ratings", [origin.file], origin.keywords)

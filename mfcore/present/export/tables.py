@@ -87,7 +87,7 @@ def _new_sheet(workbook: Any, title: str, table: pd.DataFrame) -> Any:
     decimals = workbook.add_format({"num_format": "0.00"})
     for column, name in enumerate(table):
         look = decimals if table[name].dtype.kind == "f" else None
-        sheet.set_column(column, column, _COLUMN_WIDTHS.get(name, 12), look)
+        sheet.set_column(column, column, _COLUMN_WIDTHS.get(name.partition("_")[0], 12), look)
         sheet.write_string(0, column, name, heading)
     sheet.freeze_panes(1, 0)
     return sheet

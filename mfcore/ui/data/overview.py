@@ -9,10 +9,11 @@ from mfcore.present.charts.data import profile_charts
 from mfcore.present.export.tables import csv_bytes
 from mfcore.reading.api import SIDE_FILES
 from mfcore.reading.report import LISTED_PER_REASON
-from mfcore.text import counted
+from mfcore.text import counted, shortened
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
-from mfcore.ui.data import loading, managing, uploads
+from mfcore.ui.data import loading, managing, rules, uploads
+from mfcore.ui.selection import move_sliders, select_run
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.widgets import download_csv, show_chart, show_open_tab
@@ -37,8 +38,7 @@ def show(dataset: Dataset) -> None:
         st.header(plain(dataset.name), anchor=False, width="stretch")
         if loading.can_load():
             managing.show(dataset)
-        if st.button("Go to Train", type="primary", icon=":material/model_training:"):
-            st.switch_page("pages/train.py")
+        _offer_training(dataset)
     left, right = st.columns(2, gap="medium")
     with left:
         _show_counts(dataset)
@@ -60,10 +60,22 @@ def show(dataset: Dataset) -> None:
     _show_details(dataset)
 
 
+def _offer_training(dataset: Dataset) -> None:
+    is_fresh = loading.can_load() and not workspace().runs.all(dataset.id)
+    earlier = workspace().predecessor(dataset) if is_fresh else None
+    label = plain(f"Retrain as {shortened(earlier.label, 24)}") if earlier else "Go to Train"
+    if st.button(label, type="primary", icon=":material/model_training:"):
+        if earlier:
+            move_sliders(earlier.config, earlier.split)
+            select_run(workspace().start_run(dataset.id, earlier.config, earlier.split))
+        st.switch_page("pages/train.py")
+
+
 def _show_details(dataset: Dataset) -> None:
-    views = {"Charts": _show_charts, "Preview": _show_preview}
+    views = {"Charts": _show_charts, "Preview": _show_preview, "Rules": rules.show}
     if loading.can_load() and dataset.origin.sources:
         views["Titles, users and test file"] = _show_sides
+        views["Add newer data"] = _show_newer
     show_open_tab(views, dataset, key="data view")
 
 
@@ -76,7 +88,7 @@ def _show_counts(dataset: Dataset) -> None:
             width="content",
         )
         if dataset.event_count and not dataset.feedback.is_explicit:
-            help = "Every row that was kept. A user's rows for one item add up to one pick."
+            help = "Every row that was kept. A user's rows for one item add up to one choice."
             st.metric("Events", f"{dataset.event_count:,}", help=help, width="content")
         st.metric("Users", f"{dataset.user_count:,}", width="content")
         st.metric("Items", f"{dataset.item_count:,}", width="content")
@@ -132,6 +144,15 @@ def _show_preview(dataset: Dataset) -> None:
     rows = workspace().datasets.table(dataset.id, "preview").rename(columns=str.capitalize)
     st.dataframe(rows, hide_index=True, height=320, alt="The first ratings, as they were read")
     st.caption(f"The first {len(rows):,} of {dataset.rating_count:,}.")
+
+
+def _show_newer(dataset: Dataset) -> None:
+    st.markdown(
+        "Upload a later export with the same columns. Rows that both have count once. That makes "
+        "a new data set with the same rules, and this one stays, with its runs."
+    )
+    for source in uploads.take("Newer export", "newer-upload"):
+        loading.start(Request.again(workspace().store, dataset).with_newer(source))
 
 
 def _show_sides(dataset: Dataset) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from mfcore.data.demo import DEMOS
 from mfcore.reading import limits, movielens
 from mfcore.reading.api import describes
 from mfcore.reading.companions import sort_out
@@ -14,11 +15,11 @@ from mfcore.text import counted
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
 from mfcore.ui.data import loading, uploads
-from mfcore.ui.selection import select_dataset
+from mfcore.ui.selection import select_dataset, select_demo
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.widgets import download_csv
-from mfcore.workspace import DEMO_ID, Dataset, Request, Source, are_small_text
+from mfcore.workspace import Dataset, Request, Source, are_small_text
 
 _TEMPLATE = """user,item,rating,time
 Ana,The Blue Door,5,2024-03-01
@@ -57,13 +58,14 @@ def _show_other_ways(current: Dataset) -> None:
     ):
         if st.button(label, icon=f":material/{icon}:", width="stretch"):
             dialog(current)
-    st.button(
-        "Use the demo",
-        icon=":material/movie:",
-        disabled=current.id == DEMO_ID,
-        on_click=action(lambda: select_dataset(workspace().demo().id)),
-        width="stretch",
-    )
+    for which, icon in zip(DEMOS, ("movie", "storefront"), strict=True):
+        st.button(
+            DEMOS[which].name,
+            icon=f":material/{icon}:",
+            disabled=current.id == which,
+            on_click=action(select_demo, which),
+            width="stretch",
+        )
     download_csv(_TEMPLATE, "ratings-template.csv", "Get a template", width="stretch")
 
 

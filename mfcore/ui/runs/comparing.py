@@ -7,6 +7,7 @@ import streamlit as st
 
 from mfcore.present.charts.comparison import overlaid_curves
 from mfcore.present.settings import settings_by_label
+from mfcore.text import spoken
 from mfcore.ui.access import can_edit
 from mfcore.ui.runs import deleting, judging
 from mfcore.ui.studio import workspace
@@ -106,7 +107,7 @@ def _show_lists(runs: list[Run], names: Names) -> None:
     columns = {
         plain(names[run_id]): {
             place: ("{} :gray[{}]" if pick.item in everywhere else "**{}** :gray[{}]").format(
-                plain(pick.title).strip(), score.format(pick.predicted)
+                plain(spoken(pick.title)).strip(), score.format(pick.predicted)
             )
             for place, pick in enumerate(picks.itertuples(), start=1)
         }

@@ -45,9 +45,6 @@ def show(run: Run) -> None:
             border="horizontal",
             alt="The run's settings",
         )
-        if run.has_model:
-            label = "See each user's predictions"
-            st.page_link("pages/predictions.py", label=label, icon=":material/arrow_forward:")
 
 
 def _show_actions(run: Run) -> None:

@@ -1,5 +1,6 @@
 """The table of all runs, and which of them are ticked. The address names the ticked ones."""
 
+from collections import defaultdict
 from typing import Any
 
 import pandas as pd
@@ -28,14 +29,15 @@ def show() -> list[Run]:
         st.info("There are no runs yet. Every model that you train is listed here, to compare.")
         st.page_link("pages/train.py", label="Go to Train", icon=":material/model_training:")
         st.stop()
+    contests = _contests(runs)
     st.markdown(
-        f"**{plain(_lead(runs, current))}** Tick one to see it, or several to compare.",
+        f"**{plain(_lead(runs, contests, current))}** Tick one to see it, or several to compare.",
         help="By keyboard: move to a row with the arrows, and press Shift and Space.",
     )
     ticked = [run for run in runs if run.id in session().ticked]
     if len(ticked) == 1:  # a single tick follows the sidebar
         ticked = [current] if current else []
-    _show_table(runs, {run.id for run in ticked})
+    _show_table(runs, {run.id for run in ticked}, {each[0].id for each in contests})
     return ticked[::-1] or ([current] if current else [])
 
 
@@ -45,25 +47,27 @@ def tick(run_ids: list[int]) -> None:
         select_run(run_ids[0])
 
 
-def _lead(runs: list[Run], current: Run | None) -> str:
-    total, held_out = f"{counted(len(runs), 'run')}.", workspace().held_out
-    own = held_out(current, "validation") if current else ""
-    alike = [run for run in runs if current and run.dataset_id == current.dataset_id]
-    by_split = {run.split: run for run in alike}
-    splits = {split for split, run in by_split.items() if held_out(run, "validation") == own}
-    peers = [run for run in alike if run.split in splits]
-    losses = [
-        (run.best_epoch.loss, run.id, run.label)
-        for run in peers
-        if run.has_model and run.best_epoch and run.best_epoch.loss is not None
-    ]
-    if len(losses) < 2:
+def _contests(runs: list[Run]) -> list[list[Run]]:
+    """Runs with the same validation part, the best first, wherever there are two or more."""
+    parts = {(run.dataset_id, run.split): run for run in runs}
+    names = {key: workspace().held_out(run, "validation") for key, run in parts.items()}
+    contests = defaultdict(list)
+    for run in runs:
+        if run.has_model and run.best_epoch and run.best_epoch.loss is not None:
+            contests[names[run.dataset_id, run.split]].append((run.best_epoch.loss, run.id, run))
+    return [[run for *_, run in sorted(each)] for each in contests.values() if len(each) > 1]
+
+
+def _lead(runs: list[Run], contests: list[list[Run]], current: Run | None) -> str:
+    total = f"{counted(len(runs), 'run')}."
+    peers = next((each for each in contests if current in each), None)
+    if peers is None:
         return total
     among = "" if len(peers) == len(runs) else f" of the {len(peers):,} on this data and split"
-    return f"{total} {min(losses)[2]} has the best validation score{among}."
+    return f"{total} {peers[0].label} has the best validation score{among}."
 
 
-def _show_table(runs: list[Run], ticked: set[int]) -> None:
+def _show_table(runs: list[Run], ticked: set[int], best: set[int]) -> None:
     run_ids = [run.id for run in runs]
     # The table knows only places, which shift as runs come and go.
     binding = controlled(
@@ -74,7 +78,7 @@ def _show_table(runs: list[Run], ticked: set[int]) -> None:
         lambda state: {run_ids[row] for row in state["selection"]["rows"]},
     )
     st.dataframe(
-        _table(runs),
+        _table(runs, best),
         hide_index=True,
         height="auto" if len(runs) <= _VISIBLE_ROWS else 33 * (_VISIBLE_ROWS + 1) + 18,
         column_config=_columns(),
@@ -86,10 +90,11 @@ def _show_table(runs: list[Run], ticked: set[int]) -> None:
     )
 
 
-def _table(runs: list[Run]) -> pd.DataFrame:
+def _table(runs: list[Run], best: set[int]) -> pd.DataFrame:
     """Without the columns that would be empty, or the same throughout."""
     datasets = {dataset.id: dataset for dataset in workspace().datasets.all()}
     table = pd.DataFrame([_row(run, datasets.get(run.dataset_id)) for run in runs])
+    table["Run"] = [f"★ {run.label}" if run.id in best else run.label for run in runs]
     table["Started"] = pd.to_datetime(table["Started"], unit="s", utc=True)
     distinct = {"Data": len({run.dataset_id for run in runs}), "Split": table["Split"].nunique()}
     uniform = [name for name, count in distinct.items() if count == 1]
@@ -101,7 +106,7 @@ def _row(run: Run, dataset: Dataset | None) -> dict[str, Any]:
     metric = dataset.metric if dataset else METRICS["rmse"]
     test = run.scores.model if run.scores and run.scores.part == "test" else {}
     return {
-        "Run": run.label,
+        "Run": None,
         "Status": _status(run),
         **{f"{part} {each.label}": None for each in _MAIN_METRICS for part in _USES},
         f"Validation {metric.label}": best and best.validation,
@@ -111,7 +116,6 @@ def _row(run: Run, dataset: Dataset | None) -> dict[str, Any]:
         "Epochs": run.config.epochs,
         "Regularization": run.config.regularization,
         "Time": run.last_epoch and run.last_epoch.seconds,
-        "Learning rate": run.config.learning_rate,
         "Started": run.created,
         "Split": split_words(run.split),
         "Note": run.note or None,
@@ -136,9 +140,10 @@ def _columns() -> dict[str, Any]:
         for part, use in _USES.items()
     }
     return scores | {
-        "Run": config.TextColumn(pinned=True),
+        "Run": config.TextColumn(
+            pinned=True, help="★ has the best validation score on its data and split."
+        ),
         "Regularization": config.NumberColumn(format="%.3g"),
-        "Learning rate": config.NumberColumn(format="%.3g"),
         "Time": config.NumberColumn(format="%.2f s", help="How long training took."),
         "Started": config.DatetimeColumn(format="distance"),
     }

@@ -1,6 +1,7 @@
 """What can be taken away, a card for each."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -8,11 +9,11 @@ from mfcore.present.export.snippet import needed_files, snippet
 from mfcore.present.export.tables import SHEET_ROWS
 from mfcore.ui.actions import action
 from mfcore.ui.data import uploads
-from mfcore.ui.picks import ORDER_OF_PICKS, order_names
+from mfcore.ui.picks import ORDER_OF_PICKS, offer_final
 from mfcore.ui.selection import current_dataset
 from mfcore.ui.session import session
 from mfcore.ui.studio import workspace
-from mfcore.ui.take_away.downloads import offer
+from mfcore.ui.take_away.downloads import offer, saved_name
 from mfcore.ui.text import plain
 from mfcore.workspace import Dataset, Export, Run, Source
 
@@ -22,27 +23,42 @@ _LENGTHS = (5, 10, 20, 50, 100)  # each divides SHEET_ROWS
 
 def show(run: Run) -> None:
     dataset = workspace().datasets.get(run.dataset_id)
+    offer_final(run)
     with st.grid(2, min_column_width=340):
         with st.card("Report", icon=":material/description:"):
             _show_report(dataset, run)
-        with st.card("Model bundle", icon=":material/package_2:"):
-            _show_bundle(dataset, run)
         with st.card("Top picks for all users", icon=":material/format_list_numbered:"):
             _show_picks(dataset, run)
+        with st.card("The saved model", icon=":material/dns:"):
+            _show_model(dataset, run)
+        with st.card("Keras bundle", icon=":material/package_2:"):
+            _show_bundle(dataset, run)
         with st.card("Predictions for your own list", icon=":material/table:"):
             _show_pairs(run)
-    with st.card("The same run in Python", icon=":material/code:"):
-        _show_snippet(dataset, run)
+        with st.card("The same run in Python", icon=":material/code:"):
+            _show_snippet(dataset, run)
 
 
 def _show_report(dataset: Dataset, run: Run) -> None:
     st.write(
-        "For stakeholders: the data, the verdict, the curves, example lists and the map, in one "
+        f"For stakeholders: {'the backtest, ' * dataset.has_times}the verdict, example lists "
+        "and the map, in one "
         "file that opens offline and prints well."
     )
     if run.split.holds_nothing_out:
         st.caption("A final model has no test score. For one, report the run that it came from.")
     offer(Export(dataset, run, "report", "html"), is_primary=True)
+
+
+def _show_model(dataset: Dataset, run: Run) -> None:
+    export = Export(dataset, run, "model", "mfmodel")
+    st.write(
+        "For a website: one file that gives these same lists, with the rules. It holds who "
+        f"{dataset.feedback.words.did} what, so guard it as you would the data. To serve it as "
+        "JSON:"
+    )
+    st.code(f"mf-studio serve {saved_name(export)}", language=None, wrap_lines=True)
+    offer(export)
 
 
 def _show_bundle(dataset: Dataset, run: Run) -> None:
@@ -54,18 +70,26 @@ def _show_bundle(dataset: Dataset, run: Run) -> None:
 
 
 def _show_picks(dataset: Dataset, run: Run) -> None:
-    orders = order_names(dataset.feedback)
+    orders = {"picks": "Top picks", "rating": dataset.feedback.words.best_first}
     with st.container(horizontal=True):
-        n = st.selectbox("Per user", _LENGTHS, index=1, width=90)
-        order = st.selectbox(
-            "Order",
-            orders,
-            format_func=orders.__getitem__,
-            help=ORDER_OF_PICKS,
-        )
+        options: dict[str, Any] = {
+            "n": st.selectbox("Per user", _LENGTHS, index=1, width=80),
+            "order": st.selectbox(
+                "Order", orders, format_func=orders.__getitem__, help=ORDER_OF_PICKS
+            ),
+        }
         suffix = _pick_format("picks format")
-    rows = min(n, dataset.item_count) * dataset.user_count
-    text = f"About {rows:,} rows, for {dataset.user_count:,} users. Their own items are left out."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options["wide"] = st.toggle(
+            "One row a user", help="For a mail tool: each pick's id and name stand in columns."
+        )
+        if not dataset.feedback.is_explicit and st.toggle(
+            "New items only",
+            help="Otherwise lists repeat what people had, if the data shows that people do.",
+        ):
+            options["repeats"] = False
+    rows = dataset.user_count * (1 if options["wide"] else min(options["n"], dataset.item_count))
+    text = f"About {rows:,} rows, for {dataset.user_count:,} users."
     if rows > SHEET_ROWS:
         text += (
             f" They will fill {-(-rows // SHEET_ROWS)} sheets. CSV is much quicker to make."
@@ -73,7 +97,7 @@ def _show_picks(dataset: Dataset, run: Run) -> None:
             else " Excel can't open a CSV file this long: for Excel, choose that format."
         )
     st.caption(text)
-    offer(Export(dataset, run, "top picks", suffix, {"n": n, "order": order}))
+    offer(Export(dataset, run, "top picks", suffix, options))
 
 
 def _show_pairs(run: Run) -> None:

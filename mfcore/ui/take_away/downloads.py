@@ -32,6 +32,10 @@ def _send(request: Request) -> Response:
     )
 
 
+def saved_name(export: Export) -> str:
+    return file_name(export.dataset.name, export.run.label, export.what, suffix=export.suffix)
+
+
 def offer(export: Export, is_primary: bool = False) -> None:
     """A button at the foot of its card, which turns into progress and then into the download."""
     job, path = workspace().export_job(export), workspace().store.export_file(export.name)
@@ -44,8 +48,7 @@ def offer(export: Export, is_primary: bool = False) -> None:
             st.caption(plain(" ".join(job.result)))
         count = path.stat().st_size
         size = f"{count / 1e6:,.1f} MB" if count >= 1e5 else f"{max(count / 1e3, 1):.0f} kB"
-        name = file_name(export.dataset.name, export.run.label, export.what, suffix=export.suffix)
-        address = f"{base_path()}/exports/{export.name}/{quote(name)}"
+        address = f"{base_path()}/exports/{export.name}/{quote(saved_name(export))}"
         label = f"Download the {export.what} ({size})"
         st.link_button(label, address, icon=":material/download:", **look)
     else:

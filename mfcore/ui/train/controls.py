@@ -89,7 +89,7 @@ def _show_actions(dataset: Dataset, config: Config) -> None:
             width="stretch",
             disabled=not can_edit(),
         )
-        apply = action(lambda: move_sliders(PRESETS[widget_value("preset")].config))
+        apply = action(lambda: _apply_preset(widget_value("preset"), config.method))
         st.menu_button("Presets", presets, key="preset", on_click=apply)
     if not can_edit():
         st.caption("This link is for viewing, so it can't train.")
@@ -98,6 +98,11 @@ def _show_actions(dataset: Dataset, config: Config) -> None:
     for preset in PRESETS.values():
         if preset.config.recipe == config.recipe != "standard":
             st.caption(preset.summary)
+
+
+def _apply_preset(name: str, method: str) -> None:
+    config = PRESETS[name].config
+    move_sliders(config if config.method else Config(method=method))
 
 
 def _offer_comparison(dataset: Dataset, split: Split) -> None:

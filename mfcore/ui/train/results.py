@@ -11,22 +11,33 @@ from mfcore.fitting.scoring import Epoch
 from mfcore.model.config import Config
 from mfcore.model.registry import METHODS
 from mfcore.model.summary import network_summary
-from mfcore.present.charts.curves import CURVES_HEIGHT, Ghost, learning_curves
+from mfcore.present.changes import changes_in_words
+from mfcore.present.charts.curves import CURVES_HEIGHT, Ghost, learning_curves, loss_curve
 from mfcore.present.settings import run_settings, split_words
 from mfcore.present.verdict import Fit, verdict_of
-from mfcore.text import counted
+from mfcore.text import counted, shortened
 from mfcore.ui.access import can_edit
 from mfcore.ui.actions import action
-from mfcore.ui.selection import current_run, move_sliders, select_run, sliders
-from mfcore.ui.session import session
+from mfcore.ui.selection import current_run, move_sliders, select_demo, select_run, sliders
+from mfcore.ui.session import session, widget_value
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.train import controls
-from mfcore.ui.waiting import follow_job
+from mfcore.ui.waiting import follow_job, is_ready
 from mfcore.ui.widgets import show_chart
-from mfcore.workspace import Dataset, Job, Run, State
+from mfcore.workspace import Dataset, Job, Need, Run, State
 
 _FIT_STYLES = {Fit.GOOD: "green", Fit.UNCHECKED: "gray", Fit.DIVERGED: "red"}
+
+
+def introduce(dataset: Dataset) -> None:
+    words = dataset.feedback.words
+    st.markdown(
+        f"Learn what each person will {words.want} next, from "
+        f"**{plain(shortened(dataset.name))}**: "
+        f"{counted(dataset.rating_count, words.noun)} of {counted(dataset.item_count, 'item')} by "
+        f"{counted(dataset.user_count, 'user')}."
+    )
 
 
 def show(dataset: Dataset, config: Config, split: Split) -> None:
@@ -63,9 +74,16 @@ def _show_invitation(dataset: Dataset, config: Config) -> None:
         f"It studies most of the {dataset.feedback.words.noun}s, and after each pass is checked on "
         "those that it has never seen. Its scores are drawn here as they arrive."
     )
-    st.page_link(
-        "pages/how_it_works.py", label="New to this? See how it works", icon=":material/school:"
-    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.page_link("pages/how_it_works.py", label="See how it works", icon=":material/school:")
+        st.page_link("pages/data.py", label="Use your own data", icon=":material/upload:")
+        if dataset.id == "demo" and can_edit():
+            st.button(
+                "Try the generated shop",
+                icon=":material/storefront:",
+                type="tertiary",
+                on_click=action(select_demo, "shop"),
+            )
     if session().ticks_waited < 2:
         _wait_a_moment()
         return
@@ -127,7 +145,9 @@ def _show_ended(dataset: Dataset, run: Run) -> None:
     if run.diverged or run.scores:
         _show_outcome(dataset, run.config, history, run.scores, _previous(run))
     if not run.diverged:
-        _show_next_steps(run)
+        _offer_more_epochs(run)
+    if run.is_settled and (earlier := workspace().predecessor(dataset, run)):
+        _show_changes(dataset, run, earlier)
 
 
 def _caption(name: str, config: Config, split: Split) -> str:
@@ -166,7 +186,7 @@ def _show_outcome(
     ghost: Ghost | None,
 ) -> None:
     verdict = verdict_of(config, history, scores, dataset.scale)
-    st.markdown(f"**{plain(verdict.headline)}**")
+    st.header(plain(verdict.headline), anchor=False)
     st.markdown(f":{_FIT_STYLES.get(verdict.fit, 'orange')}-badge[{verdict.fit}] {verdict.advice}")
     _show_curves(dataset, history, config, scores.guides if scores else {}, ghost)
     if scores and "rmse" in scores.model:
@@ -185,14 +205,22 @@ def _show_curves(
     guides: dict[str, float],
     ghost: Ghost | None,
 ) -> None:
-    show_chart(
-        learning_curves(history, dataset.metric, config.epochs, guides, ghost),
-        f"Learning curves, up to {history[-1]}" if history else "Learning curves, still empty",
-        key="curves",
-    )
+    with_loss = widget_value("loss") and any(epoch.training_loss for epoch in history)
+    left, *right = st.columns([3, 2]) if with_loss else [st.container()]
+    with left:
+        show_chart(
+            learning_curves(history, dataset.metric, config.epochs, guides, ghost),
+            f"Learning curves, up to {history[-1]}" if history else "Learning curves, still empty",
+            key="curves",
+        )
+    for side in right:
+        with side:
+            show_chart(
+                loss_curve(history, config.epochs), "The training loss by epoch", key="loss curve"
+            )
 
 
-def _show_next_steps(run: Run) -> None:
+def _offer_more_epochs(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if can_edit() and run.why_not_continued:
             st.caption(run.why_not_continued)
@@ -204,9 +232,17 @@ def _show_next_steps(run: Run) -> None:
                 icon=":material/resume:",
                 on_click=action(_continue, run, more),
             )
-        if run.has_model:
-            label = "See each user's predictions"
-            st.page_link("pages/predictions.py", label=label, icon=":material/arrow_forward:")
+
+
+def _show_changes(dataset: Dataset, run: Run, earlier: Run) -> None:
+    before = workspace().datasets.get(earlier.dataset_id)
+    text = changes_in_words(earlier.label, before, dataset, earlier.scores, run.scores)
+    if all(is_ready(each, Need.LISTS) for each in (earlier, run)):
+        text += (
+            f" On average, {workspace().list_change(earlier, run):.0%} of a user's top picks "
+            "are new."
+        )
+    st.info(plain(text), title="What changed")
 
 
 def _continue(run: Run, more: int) -> None:
@@ -220,7 +256,20 @@ def _show_summary(dataset: Dataset, config: Config) -> None:
     ratings = workspace().ratings(dataset.id)
     layers = network_summary(config, len(ratings.users), len(ratings.items))
     total = layers["Parameters"].sum()
-    summary = st.expander(f"Model summary: {total:,} parameters", key="summary", on_change="rerun")
+    with st.container(horizontal=True, gap="medium"):
+        summary = st.expander(
+            f"Model summary: {total:,} parameters", key="summary", on_change="rerun"
+        )
+        if config.learning_rate is not None:  # the other methods don't descend a loss
+            st.toggle(
+                "Training loss",
+                key="loss",
+                bind="query-params",
+                help=(
+                    "What the optimizer lowers: its error in its own units, plus the penalty. "
+                    "Shown beside RMSE."
+                ),
+            )
     if summary.open:
         layers["Parameters"] = layers["Parameters"].map("{:,}".format)
         summary.table(layers, hide_index=True, alt="The network's layers and parameter counts")

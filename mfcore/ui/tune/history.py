@@ -37,7 +37,30 @@ def chosen(dataset: Dataset, axes: int) -> Search | None:
     if len(searches) > 1:
         labels = {search.id: _label(search) for search in searches.values()}
         pick("Show", labels, shown[axes], partial(shown.__setitem__, axes))
-    return searches[shown[axes]]
+    search = searches[shown[axes]]
+    if can_edit():
+        st.button(
+            "Name or delete this search",
+            icon=":material/edit:",
+            type="tertiary",
+            on_click=_manage,
+            args=(search,),
+        )
+    return search
+
+
+@st.dialog("Name or delete this search")
+def _manage(search: Search) -> None:
+    with st.form("search name", border=False):
+        name = st.text_input("Name", search.name, max_chars=100, placeholder=f"Search {search.id}")
+        with st.container(horizontal=True):
+            if st.form_submit_button("Save", type="primary"):
+                workspace().searches.rename(search.id, name.strip())
+                st.rerun()
+            if st.form_submit_button("Delete for good", icon=":material/delete:"):
+                workspace().searches.remove(search.id)
+                st.rerun()
+    st.caption("Deleting removes its trials. Runs that were trained from it stay.")
 
 
 def follow(search: Search, draw: Callable[[list[Trial]], None]) -> list[Trial]:
@@ -58,7 +81,7 @@ def follow(search: Search, draw: Callable[[list[Trial]], None]) -> list[Trial]:
 def describe(search: Search) -> str:
     plan = search.plan
     scored = f"{plan.folds}-fold cross-validation" if plan.folds > 1 else "the validation part"
-    return f"{_label(search)} · Scored on {scored}; the test part is never used."
+    return f"{plain(_label(search))} · Scored on {scored}; the test part is never used."
 
 
 def _show_early_end(search: Search) -> None:
@@ -81,7 +104,7 @@ def _label(search: Search) -> str:
         LABELS[plan.config.method],
         " × ".join(map(setting_name, plan.grid)),
     ]
-    return f"Search {search.id}: {', '.join(filter(None, words))}"
+    return f"{search.name or f'Search {search.id}'}: {', '.join(filter(None, words))}"
 
 
 def train_button(label: str, search: Search, trial: Trial) -> None:

@@ -1,0 +1,1 @@
+"""`mf-studio serve`: a saved model's answers as JSON."""

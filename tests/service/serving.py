@@ -1,0 +1,20 @@
+"""A real `mf-studio serve` on a free loopback port."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+
+@contextmanager
+def serving(path, **env):
+    """Yields its address and its process."""
+    command = [sys.executable, "-m", "mfcore.cli", "serve", str(path), "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | env
+    ) as process:
+        try:
+            yield re.search(r"http://[\d.]+:\d+", process.stdout.readline())[0], process
+        finally:
+            process.terminate()
