@@ -4,6 +4,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def published_split(name: str, side_files: bool = False) -> tuple[Ratings, Ratin
         sides = {"items": large / "movies.dat"} if side_files else {}
         ratings, share = mfcore.read_ratings(large / "ratings.dat.gz", **sides), 0.1
     train, test = train_test_split(np.arange(len(ratings)), test_size=share, random_state=2024)
-    return ratings.take(train), ratings.take(test)
+    return replace(ratings.take(train), has_gaps=True), ratings.take(test)
 
 
 def factors_rmse(factors: Factors, train: Ratings, test: Ratings) -> float:

@@ -9,6 +9,7 @@ import itertools
 import resource
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -88,7 +89,7 @@ def newcomer_scores(ratings: Ratings, config: mfcore.Config, count: int) -> dict
     """Users left out of training give ten random ratings, and are scored on all their others."""
     random = np.random.default_rng(2024)
     new_users = np.sort(random.choice(np.flatnonzero(ratings.per_user > GIVEN), count, False))
-    train = ratings.take(~np.isin(ratings.user_rows, new_users))
+    train = replace(ratings.take(~np.isin(ratings.user_rows, new_users)), has_gaps=True)
     recommender, biases = mfcore.fit(train, config).recommender, fit_biases(train)
     expected, popular = biases.mean + biases.item_bias, np.argsort(-liked_share(train))
     later, predicted, lists = [], {"RMSE": [], "biases": []}, {"nDCG@10": [], "most liked": []}

@@ -67,12 +67,12 @@ class Tour:
         for name in self.page.get_by_role("tab").all_inner_texts()[1:]:
             self.tab(title, name)
 
-    def search(self, title: str, label: str) -> None:
+    def search(self, title: str) -> None:
         def type_and_enter() -> None:
             box.fill("number 12")
             box.press("Enter")
 
-        box = self.page.get_by_label(label, exact=True)
+        box = self.page.get_by_label("Search titles", exact=True)
         self.clock(f"{title}: search", type_and_enter)
 
 
@@ -115,21 +115,22 @@ def _use(tour: Tour) -> None:
     page = tour.page
     tour.open("Predictions")
     tour.clock("Predictions: another user", lambda: choose(page, "User", "77"))
+    tour.tab("Predictions", "Top picks")
     tour.clock("Predictions: a filter", lambda: drag(page, "Familiar or adventurous", 0.5))
     tour.other_tabs("Predictions")
     page.get_by_role("tab", name="Every item").click()
-    tour.search("Predictions", "Search titles")
+    tour.search("Predictions")
     tour.open("Try it yourself")
     tour.clock("Try it yourself: a rating", page.get_by_test_id("stFeedbackButton").nth(4).click)
-    tour.search("Try it yourself", "Search for a title")
+    tour.search("Try it yourself")
     tour.open("Explore")
-    tour.search("Explore", "Find a title")
+    tour.search("Explore")
     tour.clock("Explore: mark a user", page.get_by_text("Mark a user's likes").click)
     tour.other_tabs("Explore")
     tour.open("Evaluate")
     tour.other_tabs("Evaluate")
     tour.open("Take it away")
-    for export in ("report", "bundle", "top picks"):
+    for export in ("report", "bundle", "model", "top picks"):
         tour.clock(f"Take it away: {export}", button(page, f"Make the {export}").click)
     tour.open("How it works")
     tour.clock("How it works: Step", button(page, "Step").click)

@@ -31,3 +31,10 @@ def spoken_all(titles: pd.Series) -> pd.Series:
     return titles.mask(
         are_late := titles.str.contains(", ", regex=False), titles[are_late].map(spoken)
     )
+
+
+def clipped(title: str, most: int = 40) -> str:
+    """What is in brackets at its end, such as the year, goes first."""
+    return shortened(
+        title if len(title) <= most else re.sub(r"(?<=\S)( \([^()]*\))+$", "", title), most
+    )

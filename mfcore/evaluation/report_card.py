@@ -90,7 +90,7 @@ def _without_each_signal(
 ) -> dict[str, Rows]:
     """By the name of the group that was left out; "" for the lists as they are."""
     query, has_order = Query(repeats=repeats), recommender.signals.timeline.steps.any()
-    unused = {"repeats": not repeats, "follows": not has_order}
+    unused = {"person": True, "repeats": not repeats, "follows": not has_order}
     names, shelf = (
         ["", *(name for name in GROUPS if not unused.get(name))],
         recommender.shelf(query),
@@ -99,10 +99,10 @@ def _without_each_signal(
     def listed(block: slice) -> list[Rows]:
         people = recommender.people(user_rows[block], repeats, hide_held_out=False)
         whole = recommender.ranked(people, LIST_LENGTH, query, shelf)
-        tables = (whole.table * (name != GROUP_OF) for name in names)
+        usual = whole.table.mean(axis=0) if len(whole.table) else 0
+        tables = (np.where(name == GROUP_OF, usual, whole.table) for name in names)
         return [
-            recommender.reranked(people, LIST_LENGTH, query, whole.found, table).rows
-            for table in tables
+            recommender.reranked(LIST_LENGTH, query, whole.found, table).rows for table in tables
         ]
 
     blocks = zip(*in_slices(listed, len(user_rows), 128), strict=True)

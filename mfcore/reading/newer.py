@@ -44,10 +44,14 @@ def with_newer_file(ratings: Ratings, first: Reader, source: Any) -> tuple[Ratin
             ("item", joined.items, ratings.items),
         )
     ]
-    reader.report.notes[0] = (
+    reader.report.notes[:] = [
+        note for note in reader.report.notes[1:] if note not in first.report.notes
+    ]
+    added = (
         f"Added {counted(len(events.values), 'row')}, with {' and '.join(news)}. "
-        f"{counted(int(is_old.sum()), 'row')} that both files have counted once."
+        f"It overlaps the earlier data by {counted(int(is_old.sum()), 'row')}, counted once."
     )
+    reader.report.notes.insert(0, added)
     joined = joined.of_events(ratings.log.joined(events))
     if not joined.feedback.is_explicit:
         joined = replace(

@@ -21,6 +21,7 @@ _HEAD = 8_192  # tastes put forward only the items with the longest factors; lin
 # The columns of `Candidates.values`. The first five are summed along links from the history.
 (LINKS, LINKS_FAST, LINKS_SLOW, FOLLOWS, WALKS) = range(5)
 (TASTE, TASTE_FAST, TASTE_SLOW, OWN, OWN_FAST, OWN_LATELY, OWN_LAST, OWN_FIRST, RUN) = range(5, 14)
+(LENGTH, FRESHNESS) = range(14, 16)  # of the person's history
 _WIDTH = 16
 
 
@@ -80,8 +81,19 @@ def candidates_for(signals: Signals, people: People, shelf: Shelf, each: int = E
     found = Candidates(
         *_gather(*own, signals.links, *tastes, shelf.popular, shelf.allowed, days, each)
     )
-    found.values[:, RUN] = people.factors.predict(found.people, found.items)
+    owners = found.people
+    found.values[:, RUN] = people.factors.predict(owners, found.items)
+    found.values[:, LENGTH:] = _standing(people, signals)[owners]
     return found
+
+
+def _standing(people: People, signals: Signals) -> Array:
+    """Length is about -1 for one item, and 1 for a few hundred. Freshness falls from 1 with age."""
+    (starts, _, ages, _), sizes = people.timeline, people.histories.sizes
+    latest = np.where(np.diff(starts) > 0, np.append(ages, 0)[starts[:-1]], 0)
+    return np.column_stack(
+        [(np.log1p(sizes) / 2.5 - 1.2).clip(-1, 1.5), np.exp2(-latest / signals.days)]
+    )
 
 
 def _blend(vectors: Floats) -> Floats:

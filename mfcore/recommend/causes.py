@@ -10,7 +10,7 @@ from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.numerics.csr import CSR
 from mfcore.recommend import candidates as column
 from mfcore.recommend.candidates import People
-from mfcore.recommend.ranker import BROAD, FINE, GROUP_OF, lengths
+from mfcore.recommend.ranker import BROAD, FINE, GROUP_OF
 from mfcore.recommend.recommender import Ranked, Recommender
 from mfcore.recommend.signals import Signals
 from mfcore.text import counted
@@ -25,6 +25,8 @@ _CAUSES = {
     "popular": ("popular",),
     "run": ("run",),
 }
+_ARE_OF_CAUSE = np.array([np.isin(GROUP_OF, each) for each in _CAUSES.values()])
+_NUDGES = np.eye(len(GROUP_OF) + 1, len(GROUP_OF), dtype=np.float32)
 _PERIODS = {"day": 1.0, "week": 7.0, "month": 30.4, "year": 365.0}
 
 
@@ -38,12 +40,13 @@ def causes_of(recommender: Recommender, who: People, ranked: Ranked, repeats: bo
     ratings, places = recommender.ratings, ranked.places[ranked.rows != UNKNOWN]
     if not len(places):
         return []
-    both = recommender.weights.any if repeats else recommender.weights.new
-    weights = both[0] + lengths(who)[0] * both[1]
-    lifts = (ranked.table[places] - np.median(ranked.table, axis=0)) * weights
-    by_cause = np.column_stack(
-        [lifts[:, np.isin(GROUP_OF, each)].sum(axis=1) for each in _CAUSES.values()]
-    )
+    listed, usual = ranked.table[places], ranked.table.mean(axis=0)
+    # Each is scored as it is, without each cause, and so is their middle with each feature nudged.
+    without = np.where(_ARE_OF_CAUSE[:, None], usual, listed).reshape(-1, len(usual))
+    nudged = (listed.mean(axis=0) + usual) / 2 + _NUDGES
+    scores = recommender.weights.scores(np.vstack([listed, without, nudged]), repeats)
+    own, lesser, near = np.split(scores, [len(listed), len(listed) + len(without)])
+    by_cause, weights = (own - lesser.reshape(-1, len(own))).T, near[:-1] - near[-1]
     rows, values = ranked.found.items[places], ranked.found.values[places]
     shares = history_shares(recommender.signals, who, rows, weights, recommender.weights.units)
     is_liked, history = ratings.is_liked(who.histories.values), who.histories
@@ -142,7 +145,7 @@ def _habit(signals: Signals, who: People, row: int) -> str:
     ages = who.timeline.ages[who.timeline.items == row]
     gaps = np.diff(np.unique(ages.round()))
     if not signals.ratings.is_dated or signals.ratings.has_gaps or len(gaps) < 2:
-        return f"Chosen {len(ages):,} times before" if len(ages) > 1 else "Chosen once before"
+        return f"Chosen {({1: 'once', 2: 'twice'}).get(len(ages), f'{len(ages):,} times')} before"
     gap = float(np.median(gaps))
     period = next(
         (

@@ -1,8 +1,11 @@
 """Groups of like items and of like users, each with a name."""
 
+import re
 import warnings
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +13,10 @@ from mfcore.data.ratings import count_rows
 from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.recommend.recommender import Recommender, unit_vectors
 from mfcore.recommend.tsne import principal_axes
+from mfcore.text import clipped
 
 _GROUPED_USERS, _USER_GROUPS, _TYPICAL = 5_000, 6, 5
+_FILLERS = {"The", "And", "For", "With", "From", "Set"}
 
 
 class UserGroup(NamedTuple):
@@ -30,23 +35,41 @@ def clusters(points: Floats, count: int) -> list[Array]:
     return sorted((np.flatnonzero(labels == each) for each in set(labels)), key=len, reverse=True)
 
 
-def group_names(recommender: Recommender, groups: list[Rows]) -> list[str]:
-    """By the genres that are common in it and less so elsewhere, or else by its first item."""
-    catalogue, names = recommender.catalogue, []
+def group_names(recommender: Recommender, groups: list[Rows], least: float) -> list[str]:
+    """By genres that this share of its items have, and fewer elsewhere; or else by words of their
+    titles; or else by its first item.
+    """
+    ratings, names = recommender.ratings, list[str]()
 
-    def shares(rows: Rows) -> dict[str, float]:
-        counts = Counter(genre for mix in catalogue.genres_of(rows) for genre in mix)
-        return {genre: count / len(rows) for genre, count in counts.items()}
+    def words(rows: Rows) -> list[set[str]]:
+        titles = ratings.titles[rows] if ratings.item_table is not None else [""] * len(rows)
+        return [
+            {each.capitalize() for each in re.findall(r"[^\W\d_]{3,}", title)} - _FILLERS
+            for title in titles
+        ]
 
-    usual = shares(np.concatenate(groups))
+    def telling(labels: Callable[[Rows], Any], rows: Rows, share: float, lift: float) -> str:
+        own, usual = (Counter(chain(*labels(each))) for each in (rows, everything))
+        excess = {
+            label: count - expected
+            for label, count in sorted(own.items())
+            if count
+            >= max(
+                3,
+                share * len(rows),
+                lift * (expected := usual[label] * len(rows) / len(everything)),
+            )
+        }
+        return " · ".join(sorted(excess, key=lambda label: -excess[label])[:2])
+
+    everything = np.concatenate(groups)
     for rows in groups:
-        own = shares(rows)
-        telling = [genre for genre in own if own[genre] >= max(0.3, 1.25 * usual[genre])]
-        telling.sort(key=lambda genre: usual[genre] - own[genre])
-        name = " and ".join(telling[:2])
-        names.append(
-            name if name and name not in names else f"Like {recommender.ratings.name(rows[0])}"
+        options = (
+            telling(recommender.catalogue.genres_of, rows, least, 1.25),
+            telling(words, rows, least / 3, 2.5),
         )
+        like = f"Like {clipped(ratings.name(rows[0]), 22)}"
+        names.append(next((name for name in options if name and name not in names), like))
     return names
 
 
@@ -71,7 +94,7 @@ def user_groups(recommender: Recommender) -> list[UserGroup]:
         groups.append((len(members) / len(vectors), best[typical[best] > 0]))
     if not all(len(best) for _, best in groups):
         return []
-    names = group_names(recommender, [best for _, best in groups])
+    names = group_names(recommender, [best[: 2 * _TYPICAL] for _, best in groups], 0.6)
     return [
         UserGroup(name, share, best[:_TYPICAL])
         for name, (share, best) in zip(names, groups, strict=True)

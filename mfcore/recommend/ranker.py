@@ -1,4 +1,4 @@
-"""The ranker: a weighted sum of signals, whose weights are learned from the training part's end.
+"""The ranker: a weighted sum of signals and their products, learned from the training part's end.
 
 The last stretch of the training part is set aside, signals are computed on the rest, and a softmax
 over each user's candidates is fitted to what they went on to like. The signals are then computed
@@ -32,6 +32,7 @@ GROUPS = {
     "popular": (0.0, 0.1, 0.1, 0.1, 0.5),
     "repeats": (0.0, 1.0, 0.5, 0.5, 0.0, 0.0, 0.0, 0.0),
     "run": (1.0, 0.0),
+    "person": (0.0, 0.0),  # these count only through their products with the others
 }
 GROUP_OF = np.repeat(list(GROUPS), [*map(len, GROUPS.values())])
 _USUAL = np.concatenate(list(GROUPS.values()))
@@ -44,26 +45,40 @@ _SUMS = [
     column.FOLLOWS,
 ]
 BROAD, FINE = [0, 1, 2, 6, 7, 8, 9, 14], [3, 4, 5, 10, 11, 12, 13, 15]  # their features' places
+# One feature of each kind, and its usual level. Each product of two has a weight of its own.
+_CROSSED, _LEVELS = [3, 10, 13, 15, 17, 19, 21, 32], np.float32([0, 0, 0, 0, -8, -8, 0, 0])
+_PAIRS = np.triu_indices(len(_CROSSED))
 RIDGE = 3.0
 _PUPILS = 4_000  # users whose futures are learned from
-_RETURNING = 200  # with fewer after a date, each user's last is set aside instead
+_RETURNING = 200  # with fewer after a date, the last basket of half the others is set aside too
 _REPEATING = 0.05  # the share of later likes that must be repeats for lists to have any
 
 
 class Weights(NamedTuple):
     units: Floats  # the usual size of each of the _SUMS
-    new: Floats  # 2 × features: the weights, and how they change with a history's length
+    new: Floats  # of the `_expanded` features
     any: Floats  # the same for lists that may repeat
     repeats: Array  # whether they do by default
 
-    def scores(self, table: Floats, found: Candidates, people: People, repeats: bool) -> Floats:
-        both = table @ (self.any if repeats else self.new).T
-        return np.asarray(both[:, 0] + lengths(people)[found.people] * both[:, 1])
+    def scores(self, table: Floats, repeats: bool) -> Floats:
+        """As `_expanded(table) @ weights`, without building that."""
+        plain, by_length, crossed = np.split(
+            self.any if repeats else self.new, [len(_USUAL), 2 * len(_USUAL)]
+        )
+        square, halves = np.zeros((len(_CROSSED),) * 2, np.float32), _halves(table)
+        square[_PAIRS] = crossed
+        products = np.einsum("ij,ij->i", halves @ square, halves)
+        return np.asarray(table @ plain + table[:, -2] * (table @ by_length) + products)
 
 
-def lengths(people: People) -> Floats:
-    """Of their histories: about -1 for one pick, and 1 for a few hundred."""
-    return (np.log1p(people.histories.sizes) / 2.5 - 1.2).clip(-1, 1.5).astype(np.float32)
+def _halves(table: Floats) -> Floats:
+    return (table[:, _CROSSED] - _LEVELS) / 2
+
+
+def _expanded(table: Floats) -> Floats:
+    """The features, the same times the history's length, and the products."""
+    halves = _halves(table)
+    return np.hstack([table, table * table[:, -2:-1], halves[:, _PAIRS[0]] * halves[:, _PAIRS[1]]])
 
 
 def features(signals: Signals, found: Candidates, units: Floats) -> Floats:
@@ -80,7 +95,7 @@ def features(signals: Signals, found: Candidates, units: Floats) -> Floats:
         *(broad[:3], fine[:3], broad[3:7], fine[3:7], broad[7], fine[7], popularity[:5]),
         *(is_own, np.log1p(values[column.OWN : column.OWN_LAST]), np.log1p(last)),
         *(is_own * popularity[5], popularity[5], np.log1p(usual_gap)),
-        *(run, np.sqrt(np.maximum(run, 0))),
+        *(run, np.sqrt(np.maximum(run, 0)), values[column.LENGTH :]),
     ]
     return np.vstack(rows, dtype=np.float32).T
 
@@ -127,11 +142,12 @@ def _rehearsal(ratings: Ratings, days: float) -> tuple[Ratings, Ratings]:
     if events.times is not None and not ratings.has_gaps:
         if ratings.is_dated:
             before, after = cut_by_date(ratings, events.times.max() - days * DAY)
-        if (
-            not (before and after)
-            or np.count_nonzero(before.per_user * after.per_user) < _RETURNING
-        ):
+        if not (before and after):
             before, after = cut_last_baskets(ratings, is_pupil)
+        elif np.count_nonzero(came_back := before.per_user * after.per_user) < _RETURNING:
+            is_pupil &= (came_back == 0) & (random.random(len(is_pupil)) < 0.5)
+            before, last = cut_last_baskets(before, is_pupil)
+            after = ratings.of_events(after.log.joined(last.log))
     if not (before and after):
         some = replace(ratings, unmerged=None) if ratings.has_gaps else ratings
         users = some.log.user_rows
@@ -178,15 +194,14 @@ def _fitted(
 ) -> Floats:
     """By Newton's method. Each user counts by the root of how many likes of theirs were found."""
     blocks = []
-    for people, found, is_liked in lessons:
+    for _, found, is_liked in lessons:
         likes = np.bincount(found.people, is_liked, len(found.starts) - 1)[found.people]
         if (kept := likes > 0).any():
-            owners, table = found.people[kept], features(signals, found, units)[kept]
-            table = np.hstack([table, table * lengths(people)[owners, None]])
+            owners, table = found.people[kept], _expanded(features(signals, found, units)[kept])
             targets = (is_liked / np.sqrt(np.maximum(likes, 1)))[kept].astype(np.float32)
             blocks.append((table, targets, np.flatnonzero(np.diff(owners, prepend=-1))))
-    usual = np.r_[_USUAL, 0 * _USUAL]
-    ridge = RIDGE * np.repeat([1.0, 3.0], len(_USUAL))
+    usual = np.r_[_USUAL, 0 * _USUAL, np.zeros(len(_PAIRS[0]))]
+    ridge = RIDGE * np.where(np.arange(len(usual)) < len(_USUAL), 1.0, 3.0)
 
     def expansion(weights: Array) -> tuple[float, Array, Array]:
         parts = in_parallel(
@@ -207,7 +222,7 @@ def _fitted(
             weights, (loss, slope, curvature), size = weights - move, tried, 1.0
         else:
             size /= 3
-    return weights.reshape(2, -1).astype(np.float32)
+    return weights.astype(np.float32)
 
 
 def _softmax(

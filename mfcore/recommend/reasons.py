@@ -78,23 +78,25 @@ class Explained(NamedTuple):
         return table
 
 
-def explained_list(recommender: Recommender, user: Any, n: int, query: Query) -> Explained:
+def explained_list(
+    recommender: Recommender, user: Any, n: int, query: Query, with_reasons: bool = True
+) -> Explained:
     ratings, is_explicit = recommender.ratings, recommender.ratings.feedback.is_explicit
     (who, unknown), n = person(recommender, user, query), min(checked_length(n), len(ratings.items))
     if isinstance(user, Mapping):  # a basket is not offered back, unless that is asked for
         query = replace(query, repeats=bool(query.repeats))
     if not is_explicit and len(who.histories.columns) == 0:
         query = replace(query, order="picks")  # every match is 0, which gives no order
-    if query.order == "rating":
+    if query.order == "rating" or not with_reasons:
         rows = recommender.top(who, n, query)[0]
         rows = rows[rows != UNKNOWN]
-        causes = [Cause(ratings.feedback.words.best_first, [])] * len(rows)
+        causes = [Cause(ratings.feedback.words.best_first, [])] * len(rows) * with_reasons
     else:
         ranked = recommender.ranked(who, n, query, recommender.shelf(query))
         rows = ranked.rows[ranked.rows != UNKNOWN]
         causes = causes_of(recommender, who, ranked, recommender.may_repeat(query))
     predicted = who.factors.predict(np.zeros_like(rows), rows, ratings.predicted_scale)
-    parts = _parts(who.factors, rows, predicted) if is_explicit else {}
+    parts = _parts(who.factors, rows, predicted) if is_explicit and with_reasons else {}
     columns = {
         "item": ratings.items.ids.take(rows),
         "title": ratings.titles.take(rows),

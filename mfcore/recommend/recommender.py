@@ -143,14 +143,10 @@ class Recommender:
         found = candidates_for(
             self.signals, people, shelf, max(EACH, 2 * n) * (1 + 3 * (query.adventure > 0))
         )
-        return self.reranked(
-            people, n, query, found, features(self.signals, found, self.weights.units)
-        )
+        return self.reranked(n, query, found, features(self.signals, found, self.weights.units))
 
-    def reranked(
-        self, people: People, n: int, query: Query, found: Candidates, table: Floats
-    ) -> Ranked:
-        scores = self.weights.scores(table, found, people, self.may_repeat(query))
+    def reranked(self, n: int, query: Query, found: Candidates, table: Floats) -> Ranked:
+        scores = self.weights.scores(table, self.may_repeat(query))
         if query.adventure:
             # Being rarer than the typical established item earns nothing more.
             counts, established = self.ratings.per_item, self.catalogue.established

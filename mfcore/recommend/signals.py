@@ -14,7 +14,7 @@ from mfcore.recommend.slim import learn_neighbours
 from mfcore.recommend.timeline import Timeline
 from mfcore.recommend.walks import learn_follows, learn_walks, no_links
 
-_EPOCHS = 6
+_EPOCHS, _PENALTY = 6, 0.5
 _MOST_WORK = 2e9  # ratings × tastes
 HALF_LIVES = (0.125, 0.5, 2.0, np.inf)  # of popularity, in stretches that lists look ahead
 _LINKS = ("neighbours", "follows", "walks")
@@ -34,7 +34,7 @@ def moments(ratings: Ratings) -> tuple[float, float]:
 def learn_links(ratings: Ratings, timeline: Timeline, step: Step) -> NamedArrays:
     """The slow part: factors of who picks what, and three tables from item to item."""
     count, picks = len(ratings.items), als.Picks.of(ratings, *moments(ratings))
-    strengths = als.Strengths.suiting(ratings)
+    strengths = als.Strengths.suiting(ratings, _PENALTY)
     k = min(np.sqrt(len(ratings)) / 4.5, max(_MOST_WORK / len(ratings), 64))
     items = als.starting_items(count, int(np.clip(round(k / 32), 1, 6)) * 32, 0)
     for epoch in range(_EPOCHS):

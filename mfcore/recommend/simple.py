@@ -20,7 +20,7 @@ class SimpleLists:
         liked = events.take(ratings.is_liked(events.values))
         ever = count_rows(liked.item_rows, count).astype(np.float32)
         self._scores = {"popular": ever}
-        if timeline.steps.any() or ratings.is_dated:
+        if timeline.ages.any():
             lately = (
                 Timeline.of(ratings.take(ratings.is_liked(ratings.values)))
                 if ratings.feedback.is_explicit and len(liked.values)

@@ -40,7 +40,15 @@ class TasteMap:
         regions = pd.DataFrame(
             [np.median(places[each], axis=0) for each in groups], columns=["x", "y"]
         )
-        regions["name"] = group_names(recommender, [rows[each] for each in groups])
+        # The best known of the quarter nearest to its middle is typical of a region.
+        ordered = []
+        for each, middle in zip(groups, regions.to_numpy(), strict=True):
+            away = np.linalg.norm(places[each] - middle, axis=1)
+            ordered.append(rows[each[np.argsort(away > np.quantile(away, 0.25), kind="stable")]])
+        regions["name"] = group_names(recommender, ordered, 0.3)
+        if not recommender.catalogue.genres:
+            for name, own in zip(regions["name"], ordered, strict=True):
+                points.loc[own, "genre"] = name
         return cls(points, vectors, regions if len(groups) > 1 else regions[:0])
 
     def locate(self, recommender: Recommender, item_rows: Rows) -> pd.DataFrame:

@@ -29,6 +29,7 @@ class Recommend(Struct, forbid_unknown_fields=True):
     order: str = "picks"
     genres: Annotated[list[str], _FEW] | None = None
     repeats: bool | None = None
+    reasons: bool = False  # they take as long as the list
     exclude: Ids = []
     only: Ids | None = None
 
@@ -39,7 +40,7 @@ class Recommend(Struct, forbid_unknown_fields=True):
         if isinstance(who, list):  # each counts as liked
             who = dict.fromkeys(map(str, who), ratings.feedback.from_stars(5, ratings.scale))
         query = Query(self.order, self.genres or (), None, 0, self.repeats, self.exclude, self.only)
-        found = explained_list(model.recommender, who, self.n, query)
+        found = explained_list(model.recommender, who, self.n, query, self.reasons)
         if found.unknown and not found.is_personal:
             raise UnknownError(
                 f"The model knows no item of the basket, such as {quoted(str(found.unknown[0]))}."
@@ -47,7 +48,9 @@ class Recommend(Struct, forbid_unknown_fields=True):
         named = [*found.unknown, *self.exclude, *(self.only or ())]
         rows = ratings.items.rows(named) if named else ()
         return {
-            "items": _records(found.columns, "item", "title", "predicted", "reason"),
+            "items": _records(
+                found.columns, "item", "title", "predicted", *["reason"] * self.reasons
+            ),
             "personal": found.is_personal,
             "note": found.note,
             "unknown": [item for item, row in zip(named, rows, strict=True) if row == UNKNOWN],

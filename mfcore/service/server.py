@@ -20,6 +20,7 @@ from mfcore.errors import UserError
 from mfcore.fitting.model import Model, load
 from mfcore.hosts import is_loopback
 from mfcore.numerics.compiled import one_blas_thread
+from mfcore.service.batching import Batches
 from mfcore.service.questions import Predict, Recommend, Similar, UnknownError
 
 TOKEN_VARIABLE = "MF_STUDIO_TOKEN"
@@ -59,13 +60,18 @@ def serve(path: str, host: str, port: int) -> None:
 
 
 def application(model: Model, token: str) -> Starlette:
+    batches = Batches(model)
+
     async def health(request: Request) -> Response:
         return _json({"status": "ok"})
 
     async def ask(kind: Any, request: Request) -> Response:
         _admit(request, token)
         try:
-            return _json((await _question(kind, request)).answer(model))
+            question = await _question(kind, request)
+            return _json(
+                await batches.answer(question) if kind is Recommend else question.answer(model)
+            )
         except (UserError, msgspec.ValidationError) as error:
             raise HTTPException(
                 404 if isinstance(error, UnknownError) else 400, str(error)

@@ -54,13 +54,13 @@ def _show_people(people: pd.DataFrame, label: str, name: str) -> None:
             )
     config = st.column_config
     st.dataframe(
-        people,
+        people.assign(chance=100 * people["chance"]),
         hide_index=True,
         height=300,
         column_order=("user", "chance"),
         column_config={
             "user": config.TextColumn("User"),
-            "chance": config.ProgressColumn("Chance", format="percent", min_value=0, max_value=1),
+            "chance": config.ProgressColumn("Chance", format="%.0f%%", min_value=0, max_value=100),
         },
         alt=f"{label}, the likeliest first",
     )

@@ -28,7 +28,7 @@ from mfcore.present.verdict import (
     too_little,
 )
 from mfcore.text import counted, spoken
-from mfcore.ui.picks import with_detail
+from mfcore.ui.picks import offer_retraining, with_detail
 from mfcore.ui.selection import current_dataset
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
@@ -62,7 +62,7 @@ def _show_backtest(run: Run, dataset: Dataset) -> None:
     with left:
         show_chart(backtest_bars(table), "The share of people with a hit, by period and list")
     latest = table[table["period"] == table["period"].min()]
-    kinds = {"ndcg": "All", "repeat_ndcg": "Repeats", "new_ndcg": "New items"}
+    kinds = {"ndcg": "nDCG@10", "repeat_ndcg": "Repeats", "new_ndcg": "New items"}
     scores = {
         label: latest[name].map("{:.3f}".format).replace("nan", "–").tolist()
         for name, label in kinds.items()
@@ -81,6 +81,12 @@ def _show_backtest(run: Run, dataset: Dataset) -> None:
     )
     if audiences := audience_words(table):
         st.markdown(f"**Audiences.** {audiences}")
+    if workspace().parts(run.dataset_id, run.split).has_gaps:
+        said = (
+            "This run's split ignores time, so its own lists fill gaps in the past. For lists "
+            "like these:"
+        )
+        offer_retraining(run, said)
 
 
 def _show_card(view: Callable[[ReportCard, Dataset], None], run: Run, dataset: Dataset) -> None:

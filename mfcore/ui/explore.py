@@ -11,7 +11,7 @@ from mfcore.numerics.arrays import Rows
 from mfcore.present.charts.taste_map import MAP_HEIGHT, live_map
 from mfcore.recommend.recommender import Query
 from mfcore.recommend.taste_map import TasteMap, taste_dimensions
-from mfcore.text import counted, shortened
+from mfcore.text import clipped, counted
 from mfcore.ui import audience
 from mfcore.ui.actions import on_click
 from mfcore.ui.session import session
@@ -101,7 +101,7 @@ def _show_similar(model: Model, row: int) -> None:
     similar = model.similar(ratings.items.ids[row], 8)
     names = ratings.names(ratings.items.rows(similar["item"]))
     table = {
-        "Item": [plain(shortened(name)) for name in names],
+        "Item": [plain(clipped(name)) for name in names],
         "Alike": [f"{max(likeness, 0):.0%}" for likeness in similar["similarity"]],
     }
     st.table(table, border="horizontal", hide_header=True, alt="The most similar items")
@@ -114,7 +114,8 @@ def _show_groups(run: Run, model: Model) -> None:
         return
     count = model.ratings.user_count
     st.markdown(
-        f"**The {count:,} users fall into {len(groups)} groups of like tastes.** Each is shown "
+        f"**The {count:,} users that it learned from fall into {len(groups)} groups of like "
+        "tastes.** Each is shown "
         "with "
         f"what its members {model.ratings.feedback.words.want} more often than others do."
     )
@@ -151,4 +152,4 @@ def _show_dimensions(model: Model) -> None:
 
 
 def _lines(ratings: Ratings, rows: Rows) -> str:
-    return "  \n".join(plain(shortened(name)) for name in ratings.names(rows))
+    return "  \n".join(plain(clipped(name)) for name in ratings.names(rows))

@@ -10,7 +10,7 @@ from mfcore.data.ratings import Ratings
 from mfcore.fitting.model import Model
 from mfcore.recommend.reasons import PARTS
 from mfcore.recommend.recommender import Query
-from mfcore.text import shortened
+from mfcore.text import clipped
 from mfcore.ui.access import can_edit
 from mfcore.ui.selection import select_run
 from mfcore.ui.studio import workspace
@@ -73,11 +73,12 @@ def offer_final(run: Run) -> None:
     ends = "without each user's latest events"
     if run.split.by == "date" and train.is_dated:
         ends = f"as of {pd.Timestamp(train.log.times.max(), unit='s'):%d %b %Y}"  # type: ignore[union-attr]
+    offer_retraining(run, f"This run's lists are {ends}: what came later was held out to test it.")
+
+
+def offer_retraining(run: Run, why: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"This run's lists are {ends}: what came later was held out to test it.",
-            width="content",
-        )
+        st.caption(why, width="content")
         if can_edit() and st.button(
             "Retrain on everything", icon=":material/update:", type="tertiary"
         ):
@@ -133,7 +134,7 @@ def show_list(
     # One element a card, since each costs the browser some milliseconds.
     with st.grid(2, min_column_width=300, gap="xsmall", border=True, key="picks"):
         for at, pick in picks.iterrows():
-            line = f":gray[{at + 1}]\u2002**{plain(shortened(names[at], _TITLE_LETTERS))}**"
+            line = f":gray[{at + 1}]\u2002**{plain(clipped(names[at], _TITLE_LETTERS))}**"
             score = feedback.words.format.format(pick["predicted"])
             if feedback.is_explicit:
                 line += f"\u2002:blue-badge[{score}{unit}]"
@@ -157,7 +158,7 @@ def rounded_sum(pick: pd.Series) -> str:
 def _reasons(ratings: Ratings, picks: pd.DataFrame, given: Mapping[str, str]) -> list[str]:
     items = list({item for because in picks["because"] for item in because})
     names = {
-        item: plain(shortened(name, 26)) + (f"\u00a0{given[item]}" if given else "")
+        item: plain(clipped(name, 26)) + (f"\u00a0{given[item]}" if given else "")
         for item, name in zip(items, ratings.names(ratings.items.rows(items)), strict=True)
     }
 

@@ -73,5 +73,9 @@ def sidebar_pickers() -> None:
         pick("Data set", names, dataset.id, select_dataset)
         if run:
             runs = [*workspace().runs.all(dataset.id), run]
-            labels = {each.id: f"{each.label} · {run_settings(each.config, True)}" for each in runs}
+            briefs = {
+                each.id: run_settings(each.config, True).removeprefix(f"{each.label}, ")
+                for each in runs
+            }
+            labels = {each.id: f"{each.label} · {briefs[each.id]}" for each in runs}
             pick("Run", labels, run.id, select_run)

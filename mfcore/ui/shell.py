@@ -25,11 +25,13 @@ _SVG = (
 )
 _ICON, _LOGO = _SVG.format(16, _MARK), _SVG.format(92, _MARK + _NAME)
 # What no setting does: trim the band above the title, as 720 pixels of height are few; darken the
-# text on the dark theme's light primary colour; show that a name is cut or a section folded.
+# text on the dark theme's light primary colour; set cards close; show that a name is cut or a
+# section folded.
 _STYLE = """<style>
 .block-container { padding: 2.6rem clamp(1rem, 3vw, 3rem) 3rem }
 .stApp :is([data-testid^="stBaseButton-primary"]:enabled, [data-testid="stBaseLinkButton-primary"],
     .stMultiSelect [data-tag]) { color: light-dark(#fff, #0e1117) }
+.st-key-picks [data-testid="stMarkdownContainer"] p { line-height: 1.35 }
 .stSidebar input { text-overflow: ellipsis }
 [data-testid="stNavSectionHeader"]:only-child > * { visibility: visible !important }
 </style>"""

@@ -151,6 +151,12 @@ def go_to(page, title):
     settle(page)
 
 
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    expect(page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+    settle(page)
+
+
 def button(page, name):
     return page.get_by_role("button", name=re.compile(rf"(^|icon ){re.escape(name)}$"))
 

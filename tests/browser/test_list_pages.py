@@ -14,6 +14,7 @@ from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.jobs.derived import Derived, Need
 from mfcore.model.config import Config
+from mfcore.present.verdict import headline
 from mfcore.recommend.signals import liked_share
 from mfcore.store.home import Store
 from tests.browser.driver import (
@@ -24,6 +25,7 @@ from tests.browser.driver import (
     go_to,
     new_page,
     nudge,
+    open_tab,
     settle,
     visit,
 )
@@ -62,17 +64,12 @@ def model_of(store, dataset_id):
 
 def expect_list(page, picks):
     names = [f"Item {title}" if title.isdecimal() else title for title in picks["title"]]
-    expect(page.locator("td strong")).to_have_text([as_typed(name) for name in names])
+    expect(page.locator(".st-key-picks strong")).to_have_text([as_typed(name) for name in names])
 
 
 def as_typed(text, whole=True):
     """Escaping may put invisible joiners between the letters."""
     return re.compile("^" * whole + "\u2060?".join(map(re.escape, text)) + "$")
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
 
 
 def on_map(page, text):
@@ -84,24 +81,26 @@ def give_stars(page, place, stars):
     settle(page)
 
 
-def search(page, label, text):
-    page.get_by_label(label).fill(text)
-    page.get_by_label(label).press("Enter")
+def search(page, text):
+    page.get_by_label("Search titles").fill(text)
+    page.get_by_label("Search titles").press("Enter")
     settle(page)
 
 
 def test_top_picks_follow_the_filters_and_add_up(page, url, store):
     model = model_of(store, "titled")
     visit(page, f"{url}/predictions?data=titled&user=7")
-    expect_list(page, model.recommend(7))
-    expect(page.get_by_text("Because of")).to_have_count(10)
+    expect_list(page, model.recommend(7, order="rating"))
+    open_tab(page, "Top picks")
+    expect_list(page, picks := model.recommend(7))
+    expect(page.get_by_text("Because of")).to_have_count(int(picks["because"].map(bool).sum()))
 
     choose(page, "Genres", "Horror")
     page.keyboard.press("Escape")
     expect_list(page, model.recommend(7, genres="Horror"))
     nudge(page, "Familiar or adventurous", 2)
     expect_list(page, model.recommend(7, genres="Horror", adventure=0.5))
-    choose(page, "Order", "Highest predicted rating")
+    open_tab(page, "Predicted ratings")
     expect_list(page, model.recommend(7, genres="Horror", order="rating"))
     page.reload()
     expect_list(page, model.recommend(7, genres="Horror", order="rating"))
@@ -118,6 +117,7 @@ def test_awkward_titles_show_as_typed_and_download_inert(page, url, store):
     picks = model_of(store, "titled").recommend("nobody")
     assert set(AWKWARD) <= set(picks["title"])
     visit(page, f"{url}/predictions?data=titled&user=nobody")
+    open_tab(page, "Top picks")
     expect(page.get_by_text("so these are popular items")).to_be_visible()
     expect_list(page, picks)
     with page.expect_download() as download:
@@ -127,7 +127,7 @@ def test_awkward_titles_show_as_typed_and_download_inert(page, url, store):
 
     go_to(page, "Explore")
     for title in AWKWARD:
-        search(page, "Find a title", title)
+        search(page, title)
         expect(page.locator("strong", has_text=as_typed(title))).to_be_visible()
         on_map(page, title).hover(force=True)
         expect(page.get_by_test_id("stEChartsChart").locator("b")).to_have_text(title)
@@ -149,7 +149,7 @@ def test_a_visitors_stars_change_their_own_list_at_once(browser, page, url, stor
     expect(page.get_by_role("heading", name="Also rated")).to_be_visible()
     settle(page)
     give_stars(page, 0, 4)
-    search(page, "Search for a title", rare["title"])
+    search(page, rare["title"])
     expect(page.locator('[class*="st-key-row-stars"]').first).to_contain_text(rare["title"])
     give_stars(page, 0, 5)
     given |= {offered[8]: 4, rare["item"]: 5}
@@ -193,10 +193,12 @@ def test_a_click_on_the_map_shows_similar_items(page, url, store, data):
     nearest = model.similar(picks.set_index("title")["item"][title])["title"][0]
     expect(page.locator("td").first).to_contain_text(as_typed(nearest, whole=False))
 
-    search(page, "Find a title", "no such title")
+    search(page, "no such title")
     expect(page.get_by_text("No title has all of those words")).to_be_visible()
     open_tab(page, "Taste dimensions")
     expect(page.get_by_text("of the differences in taste")).to_have_count(4)
+    open_tab(page, "Groups of users")
+    expect(page.get_by_text("% of users: about")).to_have_count(6)
 
 
 def test_each_title_on_the_map_leads_to_its_own_item(page, url):
@@ -215,7 +217,7 @@ def test_the_presenters_filters_do_not_narrow_a_visitors_list(page, url, store):
     visit(page, f"{url}/predictions?data=titled&user=7")
     choose(page, "Genres", "Horror")
     page.keyboard.press("Escape")
-    expect_list(page, model.recommend(7, genres="Horror"))
+    expect_list(page, model.recommend(7, genres="Horror", order="rating"))
 
     go_to(page, "Try it yourself")
 
@@ -226,6 +228,8 @@ def test_the_report_card_agrees_with_the_run(page, url, store):
     data = "bare"
     scores = store.runs.all(data)[0].scores
     visit(page, f"{url}/evaluate?data={data}")
+    expect(page.get_by_text("returning users liked something from their list")).to_be_visible()
+    open_tab(page, "Predicted ratings")
     expect(page.get_by_text("The lead over biases alone is too large")).to_be_visible()
     for score in (
         scores.model["rmse"],
@@ -237,7 +241,9 @@ def test_the_report_card_agrees_with_the_run(page, url, store):
     expect(page.get_by_text("Ranges meant to hold 80%")).to_be_visible()
     open_tab(page, "Top-ten lists")
     expect(page.get_by_role("columnheader", name="Most popular")).to_be_visible()
-    expect(page.locator("tbody tr")).to_have_count(5)
+    expect(page.locator("tr", has_text="This run's prediction")).to_contain_text(
+        re.compile(r"0\.\d{3}")
+    )
     open_tab(page, "Where it goes wrong")
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     expect(page.get_by_test_id("stDataFrame")).to_be_visible()
@@ -246,7 +252,7 @@ def test_the_report_card_agrees_with_the_run(page, url, store):
 def test_counts_go_through_every_page_without_stars_or_rmse(page, url, store):
     model, scores = model_of(store, "counts"), store.runs.all("counts")[0].scores
     visit(page, f"{url}/?data=counts&user=7")
-    expect(page.get_by_text(f"matches score {scores.model['ndcg']:.3f}")).to_be_visible()
+    expect(page.get_by_text(headline(scores, None))).to_be_visible()
     go_to(page, "Predictions")
     expect_list(page, model.recommend(7))
     expect(page.get_by_test_id("stMain")).not_to_contain_text("★")
@@ -256,7 +262,8 @@ def test_counts_go_through_every_page_without_stars_or_rmse(page, url, store):
     go_to(page, "Explore")
     expect(page.get_by_text("Most like")).to_be_visible()
     go_to(page, "Evaluate")
-    expect(page.locator("tr", has_text="nDCG@10")).to_contain_text(
+    open_tab(page, "Top-ten lists")
+    expect(page.locator("tbody tr", has_text="nDCG@10")).to_contain_text(
         f"{scores.baselines['popular']['ndcg']:.3f}"
     )
     expect(page.get_by_test_id("stMain")).not_to_contain_text("RMSE")
@@ -276,6 +283,7 @@ def test_a_run_with_nothing_held_out_says_so(page, url, store):
     dataset = store.datasets.add(generate_demo().take(slice(5_000)), "whole")
     run_id = add_finished_run(store, dataset.id, split=Split(validation=0, test=0))
     visit(page, f"{url}/evaluate?run={run_id}")
+    open_tab(page, "Predicted ratings")
     expect(page.get_by_text("none are left to test it on")).to_be_visible()
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from mfcore import Config
 from mfcore.data.ratings import Ratings
 from mfcore.store.home import Store
-from tests.browser.driver import Server, add_finished_run, button, choose, settle, visit
+from tests.browser.driver import Server, add_finished_run, button, choose, open_tab, settle, visit
 from tests.samples import small_ratings
 
 AWKWARD = "![x](http://127.0.0.1:9/x) <b>x</b> :red[x] $x$ :smile: www.x.org a@b.c -> *x* `x`"
@@ -27,12 +27,6 @@ def url(tmp_path_factory):
     add_finished_run(store, dataset.id, Config(method="bayes"), name=AWKWARD)
     with Server(store.home) as server:
         yield f"{server.url}/predictions"
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    expect(page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
-    settle(page)
 
 
 def downloaded(page):
@@ -78,6 +72,7 @@ def test_an_unknown_user_gets_popular_items_and_is_told_so(page, url):
     choose(page, "User", "nobody")
 
     expect(page.get_by_text("There is no user nobody")).to_be_visible()
+    open_tab(page, "Top picks")
     expect(page.get_by_role("tabpanel")).to_contain_text(re.compile("popular|most liked", re.I))
 
 
@@ -118,7 +113,9 @@ def test_a_download_is_named_after_its_user_and_run(page, url):
     with page.expect_download() as download:
         button(page, "Download as CSV").click()
 
-    assert re.fullmatch(r"user-7-x-http-[\w-]+-top-picks\.csv", download.value.suggested_filename)
+    assert re.fullmatch(
+        r"user-7-x-http-[\w-]+-best-predicted\.csv", download.value.suggested_filename
+    )
 
 
 def test_a_user_who_has_rated_everything_is_told_so(page, url):

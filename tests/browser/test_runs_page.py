@@ -166,12 +166,12 @@ def test_the_final_model_learns_from_all_ratings_and_has_no_score(page, store, d
     source = store.runs.get(add_finished_run(store, data, overfit))
     assert source.best_epoch.number < 80
     open_runs()
-    button(page, "Retrain on all ratings").click()
+    button(page, "Retrain on everything").click()
 
     expect(page.get_by_text("Trained on all the ratings, so it has no test score")).to_be_visible()
     expect(page.get_by_role("heading", name=f"Final model from {source.label}")).to_be_visible()
     settle(page)
-    expect(button(page, "Retrain on all ratings")).to_have_count(0)
+    expect(button(page, "Retrain on everything")).to_have_count(0)
     final = store.runs.all()[0]
     assert final.config == replace(overfit, epochs=source.best_epoch.number)
     assert len(stored_model(store, final.id).ratings) == store.datasets.get(data).rating_count

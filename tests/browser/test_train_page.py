@@ -176,3 +176,32 @@ def test_compare_methods_trains_each_once_and_says_which_is_best(page, server, s
     runs = store.runs.all()
     assert sorted(run.config.method for run in runs) == ["bayes", "keras", "sgd"]
     assert {run.split.validation for run in runs} == {0.2}
+
+
+def test_the_first_screen_says_what_it_is_for_and_leads_on(page, server):
+    visit(page, server.url)
+
+    for part in (
+        page.get_by_text("will like next, from Generated films"),
+        slider(page, "Regularization"),
+        button(page, "Train"),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    button(page, "Try the generated shop").click()
+    expect(page.get_by_text("will choose next, from Generated shop")).to_be_visible()
+    page.get_by_role("link", name="Next: ").click()
+    expect(page.locator("h1")).to_have_text("Predictions")
+
+
+def test_recommended_keeps_the_method_and_the_loss_stands_beside_the_curves(page, server):
+    visit(page, f"{server.url}/?method=sgd&k=4")
+    page.get_by_role("button", name="Presets").click()
+    page.get_by_role("menuitem", name="Recommended").click()
+    expect(page.get_by_text("Preview · Instant, K 32")).to_be_visible()
+
+    page.get_by_text("Training loss").click()
+
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    losses = page.locator(".js-plotly-plot").last.evaluate("plot => plot.data[0].y")
+    assert len(losses) == 25
+    assert 0 < losses[-1] < losses[0]

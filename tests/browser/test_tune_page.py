@@ -6,7 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from mfcore.data.feedback import Feedback
+from mfcore.data.splits import Split
+from mfcore.model.config import Config
 from mfcore.store.home import Store
+from mfcore.tuning.plans import Plan
 from mfcore.tuning.trials import best_trial
 from tests.browser.cells import cell_texts, click_cell
 from tests.browser.driver import (
@@ -142,3 +145,24 @@ def test_use_the_best_keeps_a_random_split_on_data_with_a_test_file(page, store,
     (run,), (search,) = store.runs.all(dataset.id), store.searches.all(dataset.id)
     assert run.split.by == "random"
     assert run.best_epoch.loss == best_trial(store.searches.trials(search.id)).loss
+
+
+def test_a_search_can_be_named_and_deleted(page, server, store):
+    dataset = store.datasets.add(small_ratings(), "small")
+    store.searches.add(dataset.id, Plan(Config(method="sgd"), Split()))
+    kept = store.searches.add(dataset.id, Plan(Config(method="sgd", k=2), Split()))
+    visit(page, f"{server.url}/tune?data={dataset.id}")
+
+    button(page, "Name or delete this search").click()
+    page.get_by_role("textbox", name="Name").fill("Two *tastes*")
+    button(page, "Save").click()
+    expect(page.get_by_role("combobox", name="Show")).to_have_value("Two *tastes*: Instant")
+    choose(page, "Show", "Search 1")
+    settle(page)
+    button(page, "Name or delete this search").click()
+    button(page, "Delete for good").click()
+
+    expect(page.get_by_role("combobox", name="Show")).to_have_count(0)
+    assert [(each.id, each.name) for each in store.searches.all(dataset.id)] == [
+        (kept, "Two *tastes*")
+    ]

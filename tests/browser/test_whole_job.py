@@ -65,7 +65,7 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
     page.get_by_role("button", name="Continue for").click()
     wait_until(lambda: drawn_epochs(page) > run.last_epoch.number)
     button(page, "Stop").click()
-    page.get_by_role("link", name="See each user's predictions").click()
+    page.get_by_role("link", name="Next: see each user's predictions").click()
     choose(page, "User", "196")
     expect(page.get_by_text(re.compile(r"User 196 rated \d+ items"))).to_be_visible()
     page.get_by_role("tab", name="Every item").click()

@@ -1,3 +1,4 @@
+import itertools
 from xml.etree import ElementTree
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 
 from mfcore import UserError
 from mfcore.fitting.lesson import FILMS, GAP, PEOPLE, Lesson
-from mfcore.present.charts.lesson import cell_texts, number
+from mfcore.present.charts.lesson import cell_texts, label_offsets, number
 from mfcore.present.charts.network import network_diagram
 
 ANA, BEN, EMI = (PEOPLE.index(name) for name in ("Ana", "Ben", "Emi"))
@@ -103,3 +104,14 @@ def test_each_worked_sum_adds_up_on_paper_and_the_network_shows_it():
     boxes = dict(zip(texts[::2], texts[1::2], strict=True))
     assert boxes["Ben, one-hot"] == "0 1 0 0 0 0"
     assert boxes["Predicted rating"] == number(lesson.worked(BEN, DIE_HARD).total)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_map_s_labels_never_overlap(seed):
+    random, names = np.random.default_rng(seed), [*PEOPLE, *FILMS]
+    places = 0.5 + random.uniform(-0.4, 0.4, (12, 2)) * random.choice([0.01, 0.3, 1])
+
+    middles = places * [400, -250] + [*label_offsets(places, names).values()]
+
+    for (a, one), (b, other) in itertools.combinations(zip(middles, names, strict=True), 2):
+        assert abs(a[0] - b[0]) >= 3.7 * len(one + other) or abs(a[1] - b[1]) > 14.9

@@ -12,6 +12,7 @@ from mfcore.methods.task import Task
 from mfcore.model.biases import BIAS_SHRINKAGE
 from mfcore.model.factors import Factors
 from mfcore.numerics import compiled
+from tests.samples import small_ratings
 
 
 def one_epoch(ratings, config, state):
@@ -101,3 +102,18 @@ def test_the_strongest_penalty_on_offer_empties_the_tastes_without_diverging(man
 
     assert np.abs(factors.user_factors).mean() < 1e-3
     assert not mfcore.fit(many, replace(config, biases=False)).factors.user_bias.any()
+
+
+def test_the_training_loss_is_the_squared_error_plus_the_penalty():
+    ratings = small_ratings()
+    settled = {"method": "sgd", "k": 2, "epochs": 60, "prior": False}
+    free, held = (
+        mfcore.fit(ratings, mfcore.Config(**settled, regularization=each)) for each in (0, 0.02)
+    )
+
+    def error(model):
+        misses = model.factors.predict(*ratings.pairs[:2]) - ratings.values
+        return np.mean(misses**2) / ratings.values.var()
+
+    assert free.history[-1].training_loss == pytest.approx(error(free), rel=0.05)
+    assert held.history[-1].training_loss > 1.5 * error(held)

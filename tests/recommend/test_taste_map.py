@@ -107,13 +107,15 @@ def test_a_search_ignores_a_leading_article_and_finds_an_id(parts, typed):
 
 def test_a_region_s_name_is_true_of_the_items_around_it(model):
     drawn = TasteMap.of(model.recommender)
-    by_genre = drawn.regions[~drawn.regions["name"].str.startswith("Like ")]
+    by_genre = drawn.regions[
+        drawn.regions["name"].str.split(" · ").str[0].isin(model.recommender.catalogue.genres)
+    ]
 
     assert drawn.regions["name"].is_unique
     assert len(by_genre) >= 5
     for x, y, name in by_genre.itertuples(index=False):
         near = np.hypot(drawn.points["x"] - x, drawn.points["y"] - y).nsmallest(60).index
-        has_it = drawn.points["genres"].str.contains(name.replace(" and ", "|"))
+        has_it = drawn.points["genres"].str.contains(name.replace(" · ", "|"))
         assert has_it[near].mean() > 1.3 * has_it.mean()
 
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -8,6 +9,7 @@ import requests
 import mfcore
 from mfcore.data.demo_shop import generate_shop
 from mfcore.service import server
+from mfcore.service.questions import Recommend
 from tests.service.serving import serving
 
 
@@ -33,7 +35,7 @@ def ask(service, path, **options):
 @pytest.mark.parametrize(
     ("path", "body", "call"),
     [
-        ("/recommend?user=C1007&n=5", None, lambda m: m.recommend("C1007", 5)),
+        ("/recommend?user=C1007&n=5&reasons=true", None, lambda m: m.recommend("C1007", 5)),
         (
             "/recommend?user=C1007&repeats=false&exclude=P101",
             None,
@@ -141,3 +143,14 @@ def test_a_missing_file_or_a_busy_port_gets_one_sentence(service, saved):
 
         assert (ended.returncode, ended.stderr.count("\n")) == (1, 1)
         assert cause in ended.stderr
+
+
+def test_lists_asked_for_at_once_are_each_one_s_own(service, saved):
+    asked = [Recommend(f"C{1001 + at}", n=3 + at % 2) for at in range(80)]
+
+    with ThreadPoolExecutor(16) as threads:
+        answers = threads.map(
+            lambda each: ask(service, f"/recommend?user={each.user}&n={each.n}").json(), asked
+        )
+
+    assert [*answers] == [each.answer(saved[1]) for each in asked]

@@ -12,7 +12,7 @@ from mfcore.present.charts.theme import ACCENT, CATEGORIES, TRAIN
 PERSON_COLOUR, FILM_COLOUR = CATEGORIES[7], CATEGORIES[6]
 _TASTES = ("Taste 1", "Taste 2")
 RATINGS_SERIES = 2
-_SMALLEST = np.array([300, 210])  # the map's plot, in pixels
+_SMALLEST = np.array([400, 250])  # the map's plot, in pixels
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -115,9 +115,9 @@ def taste_map(lesson: Lesson, person: int, film: int) -> dict[str, Any]:
             "label": {
                 "show": True,
                 "formatter": "{b}",
-                "position": "inside",
-                "color": "inherit",
-                "fontWeight": "bold",
+                "position": "top",
+                "distance": -6,
+                "verticalAlign": "middle",
             },
         }
         line = {"type": "line", "data": [[0, 0], points[chosen]], "showSymbol": False}

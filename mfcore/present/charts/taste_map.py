@@ -19,7 +19,7 @@ from mfcore.present.charts.theme import (
     figure,
 )
 from mfcore.recommend.taste_map import OTHER_GENRE, TasteMap
-from mfcore.text import shortened
+from mfcore.text import clipped
 
 MAP_HEIGHT = 470
 _MEANING = "Nearby items appeal to the same people"
@@ -96,7 +96,7 @@ def live_map(
     first = [focus, *(marks[kind] for kind in ("found", "picks") if kind in marks)]
     labelled = landmarks(pd.concat([*first, taste_map.points]), taste_map.regions, len(focus))
     layers.append((labelled, _labels(labelled)))
-    named = [dots.genre for dots in groups if len(groups) > 1]
+    named = [dots.genre for dots in groups if taste_map.points["genres"].any()]
     axis = {"type": "value", "min": -_EDGE, "max": _EDGE, "show": False}
     option = {
         "series": [
@@ -139,7 +139,7 @@ def _series(points: pd.DataFrame) -> dict[str, Any]:
 def _labels(points: pd.DataFrame) -> dict[str, Any]:
     # As a value and not as a formatter, so that no title is taken for a template.
     items = [
-        {"value": [*values, shortened(values[2], _LABEL_LETTERS)], "label": {"align": _lean(x)}}
+        {"value": [*values, clipped(values[2], _LABEL_LETTERS)], "label": {"align": _lean(x)}}
         for values, x in zip(_values(points), points["x"], strict=True)
     ]
     return {
@@ -156,7 +156,7 @@ def _labels(points: pd.DataFrame) -> dict[str, Any]:
 
 def _region_names(regions: pd.DataFrame) -> dict[str, Any]:
     items = [
-        {"value": [x, y, shortened(name, _LABEL_LETTERS + 4)], "label": {"align": _lean(x)}}
+        {"value": [x, y, clipped(name, _LABEL_LETTERS + 4)], "label": {"align": _lean(x)}}
         for x, y, name in regions.itertuples(index=False)
     ]
     return {
@@ -207,7 +207,7 @@ def still_map(taste_map: TasteMap) -> go.Figure:
         {
             "x": x,
             "y": y,
-            "text": chart_text(shortened(title, _LABEL_LETTERS)),
+            "text": chart_text(clipped(title, _LABEL_LETTERS)),
             "showarrow": False,
             "xanchor": _lean(x),
             "yanchor": "bottom",
@@ -221,7 +221,7 @@ def still_map(taste_map: TasteMap) -> go.Figure:
         {
             "x": x,
             "y": y,
-            "text": f"<b>{chart_text(shortened(name, _LABEL_LETTERS + 4))}</b>",
+            "text": f"<b>{chart_text(clipped(name, _LABEL_LETTERS + 4))}</b>",
             "showarrow": False,
             "xanchor": _lean(x),
             "font": {"size": 12, "color": "#fff"},
@@ -240,6 +240,6 @@ def still_map(taste_map: TasteMap) -> go.Figure:
         yaxis=axis,
         annotations=labels,
         hovermode="closest",
-        showlegend=len(groups) > 1,
+        showlegend=bool(taste_map.points["genres"].any()),
         legend={"itemsizing": "constant", "font": {"size": 12}, "y": 1.05},
     )

@@ -45,7 +45,11 @@ def show(dataset: Dataset) -> None:
         for level, text in check_health(dataset.profile, dataset.feedback):
             _ALERTS[level](text)
     with right:
-        st.markdown("\n".join(f"- {plain(note)}" for note in [*dataset.notes, _range(dataset)]))
+        notes = [*dataset.notes, _range(dataset)]
+        notes.sort(key=lambda note: not note.startswith("Newer file: Added"))
+        # Many notes would push the tabs off the screen.
+        with st.container(height=210 if sum(map(len, notes)) > 450 else "content", border=False):
+            st.markdown("\n".join(f"- {plain(note)}" for note in notes))
         with st.container(horizontal=True):
             if can_edit():
                 _offer_skipped_rows(dataset)
@@ -81,7 +85,7 @@ def _show_details(dataset: Dataset) -> None:
 
 def _show_counts(dataset: Dataset) -> None:
     density = dataset.rating_count / (dataset.user_count * dataset.item_count)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="small" if dataset.event_count else "medium"):
         st.metric(
             f"{dataset.feedback.words.noun.capitalize()}s",
             f"{dataset.rating_count:,}",

@@ -26,8 +26,11 @@ _FOUND, _SHOWN = 6, 30
 
 def show(dataset: Dataset) -> None:
     ratings, rules = workspace().ratings(dataset.id), workspace().datasets.rules(dataset)
+    count = dataset.item_count
+    if ratings.allowed is not None:
+        count = int(ratings.allowed[pd.unique(ratings.log.item_rows)].sum())
     st.markdown(
-        f"**{int(ratings.listable.sum()):,} of the {counted(ratings.item_count, 'item')} may be "
+        f"**{count:,} of the {counted(dataset.item_count, 'item')} may be "
         "recommended.** Rules hold in every list, export, saved model and backtest of this data."
     )
     for column, (rule, (label, use)) in zip(st.columns(2), _RULES.items(), strict=True):

@@ -52,7 +52,7 @@ def _show_actions(run: Run) -> None:
     deleting.show_button([run])
     if run.has_model and run.best_epoch and not run.split.holds_nothing_out:
         st.button(
-            "Retrain on all ratings",
+            "Retrain on everything",
             type="primary",
             icon=":material/workspace_premium:",
             disabled=run.state.active,

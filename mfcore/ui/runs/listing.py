@@ -9,7 +9,7 @@ import streamlit as st
 from mfcore.data.feedback import Feedback
 from mfcore.metrics.metric import METRICS
 from mfcore.present.settings import run_settings, split_words
-from mfcore.text import counted
+from mfcore.text import counted, shortened
 from mfcore.ui.actions import controlled
 from mfcore.ui.selection import current_run, select_run
 from mfcore.ui.session import session
@@ -95,7 +95,6 @@ def _table(runs: list[Run], best: set[int]) -> pd.DataFrame:
     datasets = {dataset.id: dataset for dataset in workspace().datasets.all()}
     table = pd.DataFrame([_row(run, datasets.get(run.dataset_id)) for run in runs])
     table["Run"] = [f"★ {run.label}" if run.id in best else run.label for run in runs]
-    table["Started"] = pd.to_datetime(table["Started"], unit="s", utc=True)
     distinct = {"Data": len({run.dataset_id for run in runs}), "Split": table["Split"].nunique()}
     uniform = [name for name, count in distinct.items() if count == 1]
     return table.drop(columns=uniform).dropna(axis="columns", how="all")
@@ -108,15 +107,12 @@ def _row(run: Run, dataset: Dataset | None) -> dict[str, Any]:
     return {
         "Run": None,
         "Status": _status(run),
-        **{f"{part} {each.label}": None for each in _MAIN_METRICS for part in _USES},
-        f"Validation {metric.label}": best and best.validation,
-        f"Test {metric.label}": test.get(metric.name),
-        "Data": dataset and dataset.name,
-        "Settings": run_settings(run.config, brief=True),
-        "Epochs": run.config.epochs,
-        "Regularization": run.config.regularization,
+        "Validation": best and best.validation,
+        "Test": test.get(metric.name),
+        "Measure": metric.label,
+        "Data": dataset and shortened(dataset.name, 24),
+        "Settings": run_settings(run.config),
         "Time": run.last_epoch and run.last_epoch.seconds,
-        "Started": run.created,
         "Split": split_words(run.split),
         "Note": run.note or None,
     }
@@ -132,18 +128,14 @@ def _status(run: Run) -> str | None:
 
 def _columns() -> dict[str, Any]:
     config = st.column_config
+    meanings = " ".join(f"{each.axis_title}: {each.meaning}" for each in _MAIN_METRICS)
     scores = {
-        f"{part} {each.label}": config.NumberColumn(
-            format="%.4f", help=f"{each.axis_title}. {each.meaning} {use}"
-        )
-        for each in _MAIN_METRICS
+        part: config.NumberColumn(format="%.4f", help=f"{use} {meanings}")
         for part, use in _USES.items()
     }
     return scores | {
         "Run": config.TextColumn(
-            pinned=True, help="★ has the best validation score on its data and split."
+            width=150, pinned=True, help="★ has the best validation score on its data and split."
         ),
-        "Regularization": config.NumberColumn(format="%.3g"),
         "Time": config.NumberColumn(format="%.2f s", help="How long training took."),
-        "Started": config.DatetimeColumn(format="distance"),
     }
