@@ -1,13 +1,13 @@
 """The quality and speed of lists, beside EASE and the `implicit` library.
 
-    python -m benchmarks.lists quality newcomers counts speed
+    python -m benchmarks.lists quality newcomers counts shop speed
 
 `counts` needs `implicit`. Every peer is tuned on a validation part cut from the training part.
 """
 
 import itertools
-import resource
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,9 @@ from threadpoolctl import threadpool_limits
 
 import mfcore
 from benchmarks.common import data_folder, published_split, timed
+from benchmarks.future import whole
 from benchmarks.generated import generated_ratings
+from benchmarks.scale import SIZES
 from mfcore.data.ratings import Ratings
 from mfcore.data.splits import Split
 from mfcore.fitting.scoring import HeldOutLikes
@@ -29,13 +31,15 @@ from mfcore.metrics.ranking import LIST_LENGTH
 from mfcore.model.biases import BIAS_SHRINKAGE, fit_biases
 from mfcore.numerics.arrays import Array, Rows
 from mfcore.numerics.compiled import CORES
+from mfcore.numerics.csr import CSR
 from mfcore.recommend.background import Background
-from mfcore.recommend.everyone import picks_for_everyone
 from mfcore.recommend.recommender import Query
 from mfcore.recommend.signals import liked_share
+from mfcore.recommend.top import top_predicted
 
 Lister = Callable[[Rows], Array]  # from user rows to their top tens
 GIVEN = 10
+FACTORS_ALONE = mfcore.Config(k=64, epochs=6)
 
 
 def all_likes(train: Ratings, test: Ratings) -> HeldOutLikes:
@@ -49,6 +53,14 @@ def ndcg(lister: Lister, train: Ratings, test: Ratings) -> float | None:
 
 def top_picks(model: mfcore.Model) -> Lister:
     return partial(model.recommender.top_for_users, n=LIST_LENGTH)
+
+
+def best_matches(model: mfcore.Model) -> Lister:
+    ratings = model.ratings
+    own = CSR.of(*ratings.pairs, len(ratings.users))
+    return lambda users: top_predicted(
+        model.factors, users, own.take(users), ratings.listable, LIST_LENGTH
+    )
 
 
 def most_liked(train: Ratings, test: Ratings) -> float | None:
@@ -158,33 +170,48 @@ def counts() -> None:
     for name, learn in {
         f"implicit, (k, alpha, penalty, epochs) = {best}": partial(implicit_als, train, *best),
         "implicit, the same with 10 epochs": partial(implicit_als, train, *best[:3], 10),
-        "mfcore, fit and second stage": lambda: top_picks(mfcore.fit(train)),
+        "mfcore, fit and ranker": lambda: top_picks(mfcore.fit(replace(train))),
+        "mfcore, factors alone": lambda: best_matches(mfcore.fit(replace(train), FACTORS_ALONE)),
     }.items():
         seconds, lister = timed(learn, 5)
-        print(f"{name}: {ndcg(lister, train, test):.4f} in {seconds:.2f} s")
+        listing = timed(partial(lister, np.flatnonzero(train.per_user).astype(np.int32)), 5)[0]
+        print(
+            f"{name}: {ndcg(lister, train, test):.4f}, fit {seconds:.2f} s, lists {listing:.3f} s"
+        )
+
+
+def shop() -> None:
+    started = time.perf_counter()
+    orders = whole("Online Retail")
+    (model := mfcore.fit(orders)).recommend("17850")
+    print(f"From the Online Retail file to a first list: {time.perf_counter() - started:.1f} s")
+    for name, call in {
+        "One list": partial(model.recommend, "17850"),
+        "Everyone's": model.recommend_many,
+        "An audience": partial(model.audience, "85123A"),
+    }.items():
+        print(f"{name}: {1000 * timed(call, 5)[0]:.1f} ms")
+    seconds, table = timed(partial(mfcore.backtest, orders))
+    print(f"Backtest: {seconds:.1f} s")
+    print(table[["period", "list", "ndcg", "audience", "prospects"]])
 
 
 def speed() -> None:
-    config = mfcore.Config(method="sgd")
-    recommender = mfcore.fit(published_split("1M")[0], config).recommender
-    seconds, _ = timed(lambda: list(picks_for_everyone(recommender)), 5)
-    print(f"1M, top 10 for every user as a table: {seconds:.2f} s")
-    model = mfcore.fit(generated_ratings(3_000_000, 30_000, 60_000), config)
-    print(f"{model.ratings!r}: second stage {timed(model.prepare_ranking)[0]:.1f} s")
-    ids, sizes = model.ratings.users.ids, model.ratings.per_user
-    for name, user in {
-        f"a user with {np.sort(sizes)[len(ids) // 2]} ratings": ids[
-            np.argsort(sizes)[len(ids) // 2]
-        ],
-        f"a user with {sizes.max()} ratings": ids[sizes.argmax()],
-        "a newcomer with 10": dict.fromkeys(model.items_to_rate(GIVEN)["item"], 5),
-    }.items():
-        print(f"  {name}: {1000 * timed(partial(model.recommend, user), 31)[0]:.1f} ms")
-    print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB")
+    print("| Ratings | Ranker | Everyone's lists | One list | The busiest user's | An audience |")
+    for name, size in SIZES.items():
+        model = mfcore.fit(generated_ratings(*size), mfcore.Config(method="sgd", epochs=5))
+        ids, order = model.ratings.users.ids, np.argsort(model.ratings.per_user)
+        cells = [
+            f"{timed(call)[0]:.1f} s" for call in (model.prepare_ranking, model.recommend_many)
+        ]
+        calls = [partial(model.recommend, ids[order[at]]) for at in (len(ids) // 2, -1)]
+        calls.append(partial(model.audience, model.ratings.items.ids[0]))
+        cells += [f"{1000 * timed(call, 5)[0]:.0f} ms" for call in calls]
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
     print(f"Compiling, or reading the cache: {timed(warm_pages)[0]:.1f} s")
-    parts = {part.__name__: part for part in (quality, newcomers, counts, speed)}
+    parts = {part.__name__: part for part in (quality, newcomers, counts, shop, speed)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

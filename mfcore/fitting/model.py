@@ -137,7 +137,7 @@ class Model:
     @cached_property
     def recommender(self) -> Recommender:
         """The same lists by row number, for many users at once."""
-        return Recommender(self.background, self.factors)
+        return Recommender(self.background, self.factors, self.config)
 
     def prepare_ranking(self) -> None:
         """Learn what lists need now, and not on first use."""

@@ -43,15 +43,19 @@ def backtest_headline(table: pd.DataFrame, feedback: Feedback) -> str:
         if picks["repeats"]
         else ("users", "liked" if feedback.is_explicit else "chose", SIMPLE_LISTS)
     )
-    own, other = in_ten_or_hundred(picks["hit_rate"], rival["hit_rate"])
+    rivals = latest[latest["name"].isin(["popular", rival["name"]])]
+    own, *others = in_ten_or_hundred(picks["hit_rate"], *rivals["hit_rate"])
+    beside = (
+        f"with {names[name]}, {share}" for name, share in zip(rivals["name"], others, strict=True)
+    )
     when = period_words(picks)
     text = (
         f"{when[0].upper()}{when[1:]}, {own} returning {who} {did} something from their list; "
-        f"with {names[rival['name']]}, {other}."
+        f"{'; '.join(beside)}."
     )
     if rival["lead_high"] < 0:
-        return f"{text} Counting every place on the list, the simple one wins."
-    return text + " The difference could be chance." * bool(rival["lead_low"] <= 0)
+        return f"{text} Counting every place on the list, the best simple one wins."
+    return text + " The gap to the best simple list could be chance." * bool(rival["lead_low"] <= 0)
 
 
 def period_words(row: pd.Series) -> str:

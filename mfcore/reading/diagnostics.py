@@ -24,6 +24,7 @@ class Diagnostics:
     columns: list[str] = field(default_factory=list)  # their names, empty without a header
     first_rows: dict[str, list[str]] = field(default_factory=dict)  # by line number
     is_text: bool = False
+    rows_are_items: bool = False  # of a grid
     settled: dict[str, Any] = field(default_factory=dict)  # how each of the Choices came out
     doubts: list[str] = field(default_factory=list)
     result: str = ""  # what it gives, in a sentence
@@ -80,6 +81,7 @@ def _fill(found: Diagnostics, reader: Reader) -> None:
             "user_column": layout.labels,
             "item_columns": layout.values[:_OPTIONS],
         }
+        found.rows_are_items = layout.rows_are_items
         found.is_plain = outline.header is None or len(layout.values) + 1 >= outline.width
     else:
         columns = (layout.swapped if reader.choices.swap else layout)._asdict()

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcore.data.ratings import Ratings
+from mfcore.methods.als import Strengths
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import Array, Floats, Rows
+from mfcore.numerics.csr import CSR
 
 # Errors on unseen ratings are larger than those on the training part, which is all we have.
 NOISE_INFLATION = 1.3
@@ -65,6 +67,14 @@ class TastePrior(NamedTuple):
             told = covariance @ tastes[best]
             covariance -= np.outer(told, told) / (variances[best] + self.noise)
         return np.array(chosen, dtype=np.int64)
+
+
+def fold_in_counts(factors: Factors, gram: Floats, interests: CSR, strengths: Strengths) -> Factors:
+    """As `als` solves for a user: what they didn't choose counts too. `gram` is QᵀQ."""
+    own, (confidence, penalty) = factors.item_factors[interests.columns], strengths
+    system = gram + confidence * own.T @ own + penalty * np.eye(len(gram))
+    user = np.linalg.solve(system, (1 + confidence) * interests.values @ own).astype(np.float32)
+    return factors._replace(user_bias=np.zeros(1, np.float32), user_factors=user[None])
 
 
 def _design(factors: Factors, item_rows: Rows) -> Array:

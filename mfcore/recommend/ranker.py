@@ -46,7 +46,10 @@ _SUMS = [
 ]
 BROAD, FINE = [0, 1, 2, 6, 7, 8, 9, 14], [3, 4, 5, 10, 11, 12, 13, 15]  # their features' places
 # One feature of each kind, and its usual level. Each product of two has a weight of its own.
-_CROSSED, _LEVELS = [3, 10, 13, 15, 17, 19, 21, 32], np.float32([0, 0, 0, 0, -8, -8, 0, 0])
+_CROSSED, _LEVELS = (
+    [3, 10, 13, 15, 17, 19, 21, 32],
+    np.array([0, 0, 0, 0, -8, -8, 0, 0], np.float32),
+)
 _PAIRS = np.triu_indices(len(_CROSSED))
 RIDGE = 3.0
 _PUPILS = 4_000  # users whose futures are learned from
@@ -209,7 +212,7 @@ def _fitted(
         )
         own = ridge @ (weights - usual) ** 2 / 2, ridge * (weights - usual), np.diag(ridge)
         loss, slope, curvature = (np.sum(each, 0) for each in zip(own, *parts, strict=True))
-        return loss, slope, curvature
+        return float(loss), slope, curvature
 
     weights = 0.3 * usual if blocks else usual
     loss, slope, curvature = expansion(weights)

@@ -11,6 +11,8 @@ import pandas as pd
 
 from mfcore.data.vocabulary import UNKNOWN, id_text
 from mfcore.errors import UserError
+from mfcore.methods.als import Strengths
+from mfcore.model.config import Config
 from mfcore.model.factors import Factors
 from mfcore.numerics.arrays import Array, Floats, Rows
 from mfcore.numerics.compiled import kernel, one_blas_thread
@@ -18,7 +20,7 @@ from mfcore.numerics.csr import CSR
 from mfcore.recommend.background import Background
 from mfcore.recommend.candidates import EACH, Candidates, People, Shelf, candidates_for
 from mfcore.recommend.catalogue import FAMOUS
-from mfcore.recommend.fold_in import TastePrior
+from mfcore.recommend.fold_in import TastePrior, fold_in_counts
 from mfcore.recommend.ranker import Weights, features, known_people
 from mfcore.recommend.timeline import Timeline
 from mfcore.recommend.top import ItemIndex, best_items, in_blocks
@@ -64,7 +66,10 @@ class Ranked(NamedTuple):
 
 
 class Recommender:
-    def __init__(self, background: Background, factors: Factors) -> None:
+    def __init__(
+        self, background: Background, factors: Factors, config: Config | None = None
+    ) -> None:
+        self._config = config or Config(method="als")
         self.ratings, self.catalogue = background.ratings, background.catalogue
         self.factors, self._background, self.signals = factors, background, background.signals
         self.weights = Weights(*(self.signals.arrays[name] for name in Weights._fields))
@@ -84,10 +89,11 @@ class Recommender:
             centre, deviation = self.signals.moments
             worth = INTEREST_SLOPE * np.maximum((values - centre) / deviation - INTEREST_FROM, 0)
             interests = history._replace(values=worth.astype(np.float32))
+            factors = self.taste_prior.fold_in(self.factors, item_rows, values)
         else:
             interests = self.signals.interests(history)
-            values = interests.values
-        factors = self.taste_prior.fold_in(self.factors, item_rows, values)
+            strengths = Strengths.of(self.ratings, self._config)
+            factors = fold_in_counts(self.factors, self._gram, interests, strengths)
         return self._hiding(
             People(history, interests, Timeline.of_basket(item_rows), history, factors), repeats
         )
@@ -176,6 +182,10 @@ class Recommender:
     @cached_property
     def _whole_shelf(self) -> Shelf:
         return Shelf.of(self.signals, self.ratings.listable)
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self.factors.item_factors.T @ self.factors.item_factors
 
     @cached_property
     def _index(self) -> ItemIndex:

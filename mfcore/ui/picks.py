@@ -35,7 +35,9 @@ def show(run: Run, user: str, order: str) -> None:
     if (model := ranked_model(run)) is None:
         return
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
-        query = choose_query(model, order)
+        query = choose_query(model, order, "" if order == "picks" else "best_")
+        if not model.ratings.feedback.is_explicit:
+            query["repeats"] = _choose_repeats(model, "" if order == "picks" else "best_")
     picks = model.recommend(user, order=order, **query)
     below = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -86,8 +88,11 @@ def offer_retraining(run: Run, why: str) -> None:
             st.rerun()
 
 
-def choose_query(model: Model, order: str, whose: str = "") -> dict[str, Any]:
-    """The filters that this catalogue allows, as keywords for `Model.recommend`."""
+def choose_query(model: Model, order: str, whose: str) -> dict[str, Any]:
+    """The filters that this catalogue allows, as keywords for `Model.recommend`.
+
+    Each list has its own, since a widget that moves to another tab drops out of the address.
+    """
     catalogue, query = model.recommender.catalogue, dict[str, Any]()
     kept: dict[str, Any] = {"bind": "query-params"}
     if catalogue.genres:
@@ -113,12 +118,14 @@ def choose_query(model: Model, order: str, whose: str = "") -> dict[str, Any]:
             width=200,
             **kept,
         )
-    if not (whose or model.ratings.feedback.is_explicit):
-        usually = model.recommender.may_repeat(Query())
-        label, key = ("New items only", "new_only") if usually else ("Allow repeats", "repeats")
-        said = f"In this data, people {'often' if usually else 'rarely'} choose an item again."
-        query["repeats"] = usually != st.toggle(label, key=key, help=said, **kept)
     return query
+
+
+def _choose_repeats(model: Model, whose: str) -> bool:
+    usually = model.recommender.may_repeat(Query())
+    label, key = ("New items only", "new_only") if usually else ("Allow repeats", "repeats")
+    said = f"In this data, people {'often' if usually else 'rarely'} choose an item again."
+    return usually != st.toggle(label, key=whose + key, help=said, bind="query-params")
 
 
 def show_list(

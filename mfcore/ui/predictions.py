@@ -73,7 +73,7 @@ def show(run: Run) -> None:
         "Every item": _show_every_item,
         "Look one up": _show_look_up,
     }
-    show_open_tab(views, subject, key="view")
+    show_open_tab(views, subject, key="tab", bind="query-params")
 
 
 def _introduction(subject: _Subject) -> str:

@@ -50,7 +50,8 @@ def test_it_has_every_part_and_shows_text_as_typed(page, store, open_report):
     expect(page.locator("#chart-curves .legendtext").first).to_have_text("Train")
     expect(page.locator(".example")).to_have_count(3)
     assert set(page.locator(".example td:first-child").all_text_contents()) == set(TITLES)
-    labels = set(page.locator("#chart-map .annotation-text").all_text_contents())
+    labels = page.locator("#chart-map .annotation-text:not(:has(tspan[style*=bold]))")
+    labels = set(labels.all_text_contents())
     assert len(labels) > 2
     assert all(any(title.startswith(label.rstrip("…")) for title in TITLES) for label in labels)
     expect(page.locator("main").locator("img, a, b, i, u")).to_have_count(0)
@@ -69,7 +70,7 @@ def test_its_charts_fit_on_paper_and_on_a_phone(page, store, open_report):
     ("kind", "split", "words"),
     [
         (Feedback.RATINGS, ALL_RATINGS, "no test score"),
-        (Feedback.COUNTS, Split(), "ten best matches score"),
+        (Feedback.COUNTS, Split(), "its ten best matches"),
         (Feedback.COUNTS, ALL_RATINGS, "no test score"),
     ],
 )

@@ -149,15 +149,16 @@ def test_use_the_best_keeps_a_random_split_on_data_with_a_test_file(page, store,
 
 def test_a_search_can_be_named_and_deleted(page, server, store):
     dataset = store.datasets.add(small_ratings(), "small")
-    store.searches.add(dataset.id, Plan(Config(method="sgd"), Split()))
+    doomed = store.searches.add(dataset.id, Plan(Config(method="sgd"), Split()))
     kept = store.searches.add(dataset.id, Plan(Config(method="sgd", k=2), Split()))
+    page.context.request.get(server.secret_link("Full use"))
     visit(page, f"{server.url}/tune?data={dataset.id}")
 
     button(page, "Name or delete this search").click()
     page.get_by_role("textbox", name="Name").fill("Two *tastes*")
     button(page, "Save").click()
     expect(page.get_by_role("combobox", name="Show")).to_have_value("Two *tastes*: Instant")
-    choose(page, "Show", "Search 1")
+    choose(page, "Show", f"Search {doomed}:")
     settle(page)
     button(page, "Name or delete this search").click()
     button(page, "Delete for good").click()

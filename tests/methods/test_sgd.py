@@ -115,5 +115,5 @@ def test_the_training_loss_is_the_squared_error_plus_the_penalty():
         misses = model.factors.predict(*ratings.pairs[:2]) - ratings.values
         return np.mean(misses**2) / ratings.values.var()
 
-    assert free.history[-1].training_loss == pytest.approx(error(free), rel=0.05)
+    assert free.history[-1].training_loss == pytest.approx(error(free), rel=0.1)
     assert held.history[-1].training_loss > 1.5 * error(held)

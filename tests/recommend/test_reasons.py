@@ -23,7 +23,7 @@ def test_each_part_is_what_its_name_says(model):
 
 def test_without_the_named_items_a_pick_falls_further_than_without_others(model, parts):
     random, frame, falls = np.random.default_rng(0), parts.train.frame, []
-    for user in range(1, 16):
+    for user in range(1, 31):
         given = dict(frame[frame["user"] == str(user)][["item", "rating"]].to_numpy()[:15])
         liked = [item for item, stars in given.items() if stars >= 4]
         for pick in model.recommend(given, 3).itertuples():

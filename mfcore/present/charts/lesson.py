@@ -139,7 +139,7 @@ def label_offsets(places: Array, names: list[str]) -> dict[str, list[float]]:
     offsets = {}
     for dot, name in zip(dots, names, strict=True):
         half = np.array([3.7 * len(name) + 1, 7.5])
-        steps = np.array([(x * (half[0] + 7), y * 15) for y in range(-6, 7) for x in (0, 1, -1)])
+        steps = np.array([(x * (half[0] + 7), y * 5) for y in range(-24, 25) for x in (0, 1, -1)])
         steps = steps[np.argsort(np.abs(steps[:, 1]) + 16 * (steps[:, 0] != 0), kind="stable")]
         spots = dot + steps
         hits = (np.abs(spots[:, None] - boxes[:, :2]) < half + boxes[:, 2:]).all(axis=2).sum(axis=1)

@@ -26,7 +26,7 @@ _MEANING = "Nearby items appeal to the same people"
 _EDGE = 1.07  # the points run from -1 to 1
 _LANDMARKS = 8
 _LABEL_LETTERS = 26
-_LABEL_ROOM = (0.58, 0.18)  # how far apart two labels must be, across or up
+type Box = tuple[float, float, float]  # about where a label starts and ends, and its level
 _REGION_COLOUR = "rgba(45, 55, 72, 0.88)"
 _STAR = "path://M50 0L62 35H100L69 58L81 95L50 72L19 95L31 58L0 35H38Z"
 _MARKS = {
@@ -62,18 +62,22 @@ def landmarks(points: pd.DataFrame, regions: pd.DataFrame, first: int = 0) -> pd
 
     So many of the `first` may lie on a region's name, which then gives way.
     """
-    taken: dict[int, tuple[float, float]] = {}
-    named = (regions[["x", "y"]].to_numpy() - [0, 0.07]).tolist()  # titles stand above their dots
-    across, up = _LABEL_ROOM
-    for place, (x, y) in enumerate(points[["x", "y"]].to_numpy().tolist()):
-        if all(
-            abs(x - at[0]) > across or abs(y - at[1]) > up
-            for at in [*taken.values(), *named * (place >= first)]
-        ):
-            taken[place] = x, y
+    taken: dict[int, Box] = {}
+    named = [_box(x, y, clipped(name, _LABEL_LETTERS + 4)) for x, y, name in regions.to_numpy()]
+    for place, (x, y, title) in enumerate(points[["x", "y", "title"]].to_numpy()[:300]):
+        left, right, level = own = _box(x, y + 0.08, clipped(title, _LABEL_LETTERS))
+        others = [*taken.values(), *named * (place >= first)]
+        if all(left > at[1] or right < at[0] or abs(level - at[2]) > 0.15 for at in others):
+            taken[place] = own
             if len(taken) == _LANDMARKS:
                 break
     return points.iloc[list(taken)]
+
+
+def _box(x: float, y: float, text: str) -> Box:
+    width = 0.06 + sum(0.026 if each.islower() or each == " " else 0.033 for each in text)
+    left = x - width * {"left": 0, "center": 0.5, "right": 1}[_lean(x)]
+    return left, left + width, y
 
 
 def live_map(

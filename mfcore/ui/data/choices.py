@@ -1,5 +1,6 @@
 """How a file is read: a role over each column, and every other guess, to accept or overrule."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -36,7 +37,9 @@ _ROLES = {
 }
 _IGNORE, _NO_VALUE = "Ignore", "none"
 _OF_THE_COLUMNS = (*_ROLES.values(), "item_columns", "kind", "value_order", "event_weights", "swap")
+_MORE = ("member", "sheet", "header", "separator", "encoding", "swap", "scale", "min_ratings")
 _MOST_COLUMNS = 60
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Form:
         if layout in ("long", "lists") and self._now("time_column") in (None, False):
             self._tick("in_order", "Each user's rows are in the order of time")
         with (
-            st.expander("More about this file", key="more about the file"),
+            st.expander("More about this file", expanded=not self.chosen.keys().isdisjoint(_MORE)),
             st.grid(4, min_column_width=190, vertical_alignment="bottom"),
         ):
             self._show_table_choices(skipped=set(questions))
@@ -104,9 +107,12 @@ class Form:
             for at, (name, role) in enumerate(zip(names, roles, strict=True)):
                 with st.container(width=138, gap="xxsmall"):
                     st.selectbox(
-                        f"Role of {plain(name) or f'column {at + 1}'}",
+                        f"Role of {' '.join(_WORD.findall(name)) or f'column {at + 1}'}",
                         options,
                         options.index(role),
+                        lambda role: (
+                            "What" if role == "Who" and self.understood.rows_are_items else role
+                        ),
                         label_visibility="collapsed",
                         **self._bound(f"role {at}", partial(self._with_role, roles, at)),
                     )
