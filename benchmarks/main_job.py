@@ -1,6 +1,8 @@
 """The main job in the browser, on MovieLens 100K: `python -m benchmarks.main_job`."""
 
 import statistics
+import subprocess
+import sys
 import time
 
 from playwright.sync_api import Browser, Page
@@ -16,7 +18,7 @@ from benchmarks.browsing import (
     watched_page,
     workbench,
 )
-from benchmarks.common import data_folder
+from benchmarks.common import data_folder, timed
 from mfcore.store.home import Store
 from tests.browser.driver import PAGES, Server, button, choose, go_to, visit
 
@@ -40,6 +42,21 @@ def time_start(browser: Browser, store: Store) -> tuple[float, float]:
     return controls, chart
 
 
+def time_first_click(browser: Browser, store: Store) -> tuple[float, float]:
+    """With nothing compiled: from an immediate Train to its first point; importing TensorFlow."""
+    importing = timed(
+        lambda: subprocess.run(
+            [sys.executable, "-c", "import tensorflow, keras"], capture_output=True
+        )
+    )[0]
+    page, home = watched_page(browser), store.home.with_name(f"fresh-{time.perf_counter()}")
+    with Server(home, env={"NUMBA_CACHE_DIR": str(home)}) as server:
+        page.goto(server.url, wait_until="commit")
+        seconds = seconds_until(page, button(page, "Train").click, f"{CURVE}?.y.length")
+        page.context.close()
+    return seconds, importing
+
+
 def time_training(page: Page) -> tuple[float, float]:
     """From Train to the new run's first point, and from Stop to its verdict."""
     old = page.evaluate(f"{CURVE}?.y[0] ?? 0")
@@ -54,6 +71,9 @@ def main() -> None:
         starts = [time_start(browser, store) for _ in range(5)]
         show("Command to first page", [controls for controls, _ in starts])
         show("Command to that page's empty chart", [chart for _, chart in starts])
+        clicks = [time_first_click(browser, store) for _ in range(3)]
+        show("A fresh install's immediate Train to its first point", [each for each, _ in clicks])
+        show("Importing TensorFlow", [each for _, each in clicks])
         store.datasets.add(mfcore.read_ratings(data_folder() / "ml-100k" / "u.data"), "u.data")
         with Server(store.home) as server:
             page, timings = watched_page(browser), []

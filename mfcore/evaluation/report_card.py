@@ -89,7 +89,7 @@ def _without_each_signal(
     recommender: Recommender, user_rows: Rows, repeats: bool
 ) -> dict[str, Rows]:
     """By the name of the group that was left out; "" for the lists as they are."""
-    query, has_order = Query(repeats=repeats), recommender.signals.timeline.steps.any()
+    query, has_order = Query(repeats=repeats), recommender.signals.has_order
     unused = {"person": True, "repeats": not repeats, "follows": not has_order}
     names, shelf = (
         ["", *(name for name in GROUPS if not unused.get(name))],

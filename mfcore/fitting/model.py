@@ -141,7 +141,7 @@ class Model:
 
     def prepare_ranking(self) -> None:
         """Learn what lists need now, and not on first use."""
-        _ = self.recommender
+        _ = self.recommender.weights
 
     def hiding(self, ratings: Ratings) -> Model:
         """The same model, whose lists leave out these ratings as well as those it learned from."""

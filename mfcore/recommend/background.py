@@ -49,8 +49,7 @@ class Background:
 
     @cached_property
     def signals(self) -> Signals:
-        arrays = self.ranker()
-        return Signals(self.ratings, Timeline.of(self.ratings), arrays, float(arrays["days"]))
+        return Signals(self.ratings, Timeline.of(self.ratings), self.ranker)
 
     @cached_property
     def audience(self) -> Audience:

@@ -17,12 +17,14 @@ from mfcore.recommend.timeline import Timeline
 # What is left of an event's weight after so many later baskets, fading fast and slowly.
 _FADED = (np.array([[0.7], [0.95]]) ** np.arange(151)).astype(np.float32)
 EACH = 60  # how many a signal puts forward
-_HEAD = 8_192  # tastes put forward only the items with the longest factors; links reach the rest
+_HEAD = 4_096  # tastes put forward only the items with the longest factors; links reach the rest
 # The columns of `Candidates.values`. The first five are summed along links from the history.
 (LINKS, LINKS_FAST, LINKS_SLOW, FOLLOWS, WALKS) = range(5)
 (TASTE, TASTE_FAST, TASTE_SLOW, OWN, OWN_FAST, OWN_LATELY, OWN_LAST, OWN_FIRST, RUN) = range(5, 14)
 (LENGTH, FRESHNESS) = range(14, 16)  # of the person's history
 _WIDTH = 16
+# For each of those five, its table of links and its column of `recency`. The history is a sixth.
+_TABLES, _FADINGS, _HAD, _SPREAD = (0, 0, 0, 1, 2), (0, 1, 2, 1, 0), 5, 6
 
 
 class People(NamedTuple):
@@ -73,7 +75,7 @@ def candidates_for(signals: Signals, people: People, shelf: Shelf, each: int = E
     vectors = np.empty((len(people.interests.sizes), 3, signals.tastes.shape[1]), np.float32)
     vectors[:, 0] = signals.taste_vectors(people.interests)
     _sum_tastes(people.interests, weights, signals.tastes, vectors)
-    leading = vectors[:, 0] if not people.timeline.steps.any() else _blend(vectors)
+    leading = _blend(vectors) if signals.has_order else vectors[:, 0]
     scores = leading @ shelf.head_tastes.T
     own = people.interests, weights, people.timeline, people.hidden
     tastes = signals.tastes, vectors, scores, shelf.head
@@ -151,86 +153,96 @@ def _gather(
     days: np.float32,
     each: int,
 ) -> tuple[Array, Rows, Floats]:
-    count, most = len(allowed), min(9 * each, len(allowed))
+    count, most = len(allowed), min(8 * each, len(allowed))
     starts = np.zeros(len(vectors) + 1, np.int64)
     items = np.empty(len(vectors) * most, np.int32)
-    values = np.empty((len(items), _WIDTH), np.float32)
-    # An item that is met gets a row of `sums`, so that they stay close together in the cache.
-    slots, met = np.full(count, -1, np.int32), np.empty(count, np.int32)
-    sums, scores = np.empty((count, _WIDTH), np.float32), np.empty(count, np.float32)
-    is_open, met_count, found = allowed.copy(), 0, 0
+    values = np.zeros((len(items), _WIDTH), np.float32)
+    # Each signal's sums by item, and the items that it has touched, which alone are looked at.
+    sums, touched = np.zeros((_SPREAD, count), np.float32), np.empty((_SPREAD, count + 1), np.int32)
+    sizes, scores = np.zeros(_SPREAD, np.int64), np.empty(count, np.float32)
+    places, is_open, found = np.full(count, -1, np.int32), allowed.copy(), 0
     best_scores, best_items = np.empty(2 * each, np.float32), np.empty(2 * each, np.int32)
 
     for user in range(len(vectors)):
         own = hidden.columns[hidden.starts[user] : hidden.starts[user + 1]]
         is_open[own] = False
-        for event in range(timeline.starts[user], timeline.starts[user + 1]):
-            item, age = timeline.items[event], timeline.ages[event]
-            met_count = _meet(item, slots, met, sums, met_count)
-            row = sums[slots[item]]
-            if row[OWN] == 0:
-                row[OWN_LAST] = age / days
-            row[OWN] += 1
-            row[OWN_FAST] += _FADED[0, min(timeline.steps[event], 150)]
-            row[OWN_LATELY] += np.exp2(max(-age / (3 * days), -60))
-            row[OWN_FIRST] = age / days
-        own_count = met_count
-        for pair in range(interests.starts[user], interests.starts[user + 1]):
-            source, (whole, fast, slow) = interests.columns[pair], weights[pair]
-            for kind in range(3):
-                table = links[kind]
-                if kind == 1 and fast < 1e-3:
-                    continue
-                for link in range(table.starts[source], table.starts[source + 1]):
-                    item, weight = table.columns[link], table.values[link]
-                    met_count = _meet(item, slots, met, sums, met_count)
-                    slot = slots[item]
-                    if kind == 0:
-                        sums[slot, LINKS] += whole * weight
-                        sums[slot, LINKS_FAST] += fast * weight
-                        sums[slot, LINKS_SLOW] += slow * weight
-                    elif kind == 1:
-                        sums[slot, FOLLOWS] += fast * weight
-                    else:
-                        sums[slot, WALKS] += whole * weight
+        pairs = slice(interests.starts[user], interests.starts[user + 1])
+        events = range(timeline.starts[user], timeline.starts[user + 1])
+        has_order = len(events) > 0 and timeline.steps[events.stop - 1] > 0
+        first, sizes[:] = found, 0
+        for event in events:
+            item = timeline.items[event]
+            touched[_HAD, sizes[_HAD]] = item
+            sizes[_HAD] += sums[_HAD, item] == 0
+            sums[_HAD, item] += np.exp2(max(-timeline.ages[event] / (3 * days), -60))
+        for signal in range(_HAD):
+            if has_order or signal not in (LINKS_FAST, LINKS_SLOW):
+                table, shares = links[_TABLES[signal]], weights[pairs, _FADINGS[signal]]
+                least = 1e-3 * (_FADINGS[signal] > 0)
+                sizes[signal] = _spread(
+                    table, interests.columns[pairs], shares, least, sums[signal], touched[signal]
+                )
 
-        first = found
-        for column in (OWN_LATELY, LINKS, LINKS_FAST, FOLLOWS, WALKS):
-            size = own_count if column == OWN_LATELY else met_count
-            for slot in range(size):
-                scores[slot] = sums[slot, column]
-            wanted = 2 * each if column == OWN_LATELY else each
-            size = _best(scores[:size], met, is_open, best_scores[:wanted], best_items)
+        for signal in (_HAD, LINKS, LINKS_FAST, FOLLOWS, WALKS):
+            for at in range(sizes[signal]):
+                scores[at] = sums[signal, touched[signal, at]]
+            heap = best_scores[: 2 * each if signal == _HAD else each]
+            size = _best(scores[: sizes[signal]], touched[signal], is_open, heap, best_items)
             found = _admit(best_items[:size], size, is_open, items, found)
         size = _best(head_scores[user], head, is_open, best_scores[:each], best_items)
         found = _admit(best_items[:size], size, is_open, items, found)
         for order in popular:
-            found = _admit(order, each, is_open, items, found)
+            found = _admit(order, each // 2, is_open, items, found)
 
         for place in range(first, found):
             item = items[place]
-            for column in range(_WIDTH):
-                values[place, column] = sums[slots[item], column] if slots[item] >= 0 else 0
-            for kind in range(3):
-                product = np.float32(0)
-                for taste in range(tastes.shape[1]):
-                    product += vectors[user, kind, taste] * tastes[item, taste]
-                values[place, TASTE + kind] = product
-            is_open[item] = True
+            places[item], is_open[item] = place, True
+            for signal in range(_HAD):
+                values[place, signal] = sums[
+                    signal if has_order or signal > LINKS_SLOW else LINKS, item
+                ]
+            whole = fast = slow = np.float32(0)
+            for taste in range(tastes.shape[1]):
+                whole += vectors[user, 0, taste] * tastes[item, taste]
+                fast += vectors[user, 1, taste] * tastes[item, taste]
+                slow += vectors[user, 2, taste] * tastes[item, taste]
+            values[place, TASTE], values[place, TASTE_FAST], values[place, TASTE_SLOW] = (
+                whole,
+                fast,
+                slow,
+            )
+            values[place, OWN_LATELY] = sums[_HAD, item]
+        for event in events:
+            place = places[timeline.items[event]]
+            if place >= first:
+                values[place, OWN_FIRST] = timeline.ages[event] / days
+                if values[place, OWN] == 0:
+                    values[place, OWN_LAST] = values[place, OWN_FIRST]
+                values[place, OWN] += 1
+                values[place, OWN_FAST] += _FADED[0, min(timeline.steps[event], 150)]
         is_open[own] = allowed[own]
-        slots[met[:met_count]] = -1
-        starts[user + 1], met_count = found, 0
+        for signal in range(_SPREAD):
+            for at in range(sizes[signal]):
+                sums[signal, touched[signal, at]] = 0
+        starts[user + 1] = found
     return starts, items[:found], values[:found]
 
 
 @kernel
-def _meet(item: int, slots: Rows, met: Rows, sums: Floats, count: int) -> int:
-    if slots[item] >= 0:
-        return count
-    slots[item], met[count] = count, item
-    for column in range(_WIDTH):
-        sums[count, column] = 0
-    return count + 1
+def _spread(
+    table: CSR, sources: Rows, shares: Floats, least: float, sums: Floats, touched: Rows
+) -> int:
+    """Add each source's links, times its share, to `sums`. Returns how many were touched."""
+    count = 0
+    for at in range(len(sources)):
+        share, links = shares[at], slice(table.starts[sources[at]], table.starts[sources[at] + 1])
+        columns, values = table.columns[links], table.values[links]
+        for link in range(len(columns) * (share > least)):
+            item = np.uint32(columns[link])
+            touched[count] = item
+            count += sums[item] == 0
+            sums[item] += share * values[link] + np.float32(1e-30)
+    return count
 
 
 @kernel

@@ -135,9 +135,7 @@ def _popularity(recommender: Recommender, row: int) -> str:
         return "Popular this week"
     if row in recommender.catalogue.by_fame[: max(len(recommender.catalogue.by_fame) // 5, 10)]:
         return POPULAR
-    is_rising = (
-        signals.timeline.steps.any() and signals.popularity[row, 1] > signals.popularity[row, 3]
-    )
+    is_rising = signals.has_order and signals.popularity[row, 1] > signals.popularity[row, 3]
     return "Gaining in popularity" if is_rising else "The best of what is left"
 
 

@@ -53,6 +53,8 @@ _CROSSED, _LEVELS = (
 _PAIRS = np.triu_indices(len(_CROSSED))
 RIDGE = 3.0
 _PUPILS = 4_000  # users whose futures are learned from
+_EXAMPLES = 400_000  # of more candidates, only a sample of those that were not liked is kept
+_LARGE = 1_500_000  # with more events, signals that lack only a few are not learned again
 _RETURNING = 200  # with fewer after a date, the last basket of half the others is set aside too
 _REPEATING = 0.05  # the share of later likes that must be repeats for lists to have any
 
@@ -123,24 +125,26 @@ def learn_ranker(ratings: Ratings, step: Step) -> NamedArrays:
     days = suited_days(ratings)
     before, after = _rehearsal(ratings, days)
 
-    def signals_of(part: Ratings, start: float) -> Signals:
+    def signals_of(part: Ratings, start: float, tastes: Floats | None = None) -> Signals:
         timeline = Timeline.of(part)
-        arrays = learn_links(part, timeline, lambda share, text: step(start + 0.45 * share, text))
-        return Signals(part, timeline, arrays, days)
+        arrays = learn_links(
+            part, timeline, lambda share, text: step(start + 0.45 * share, text), tastes
+        )
+        return Signals(part, timeline, lambda: arrays | {"days": np.array(days)})
 
     earlier = signals_of(before, 0.0)
     step(0.45, "Learning how to weigh the signals")
     learned = _learn_weights(earlier, after)._asdict() | {
         "audience": learn_audience(earlier, after)
     }
-    is_nearly_all = len(before.log.values) > 0.995 * len(ratings.log.values)
-    arrays = earlier.arrays if is_nearly_all else signals_of(ratings, 0.55).arrays
-    return arrays | learned | {"days": np.array(days)}
+    is_nearly_all = len(before.log.values) > max(0.98 * len(ratings.log.values), _LARGE)
+    arrays = earlier.arrays if is_nearly_all else signals_of(ratings, 0.55, earlier.tastes).arrays
+    return arrays | learned
 
 
 def _rehearsal(ratings: Ratings, days: float) -> tuple[Ratings, Ratings]:
     events, random = ratings.log, np.random.default_rng(0)
-    is_pupil = random.random(len(ratings.users)) < 2 * _PUPILS / ratings.user_count
+    is_pupil = random.random(len(ratings.users)) < 1.5 * _PUPILS / ratings.user_count
     before = after = None
     if events.times is not None and not ratings.has_gaps:
         if ratings.is_dated:
@@ -159,6 +163,15 @@ def _rehearsal(ratings: Ratings, days: float) -> tuple[Ratings, Ratings]:
     return (before, after) if before else (ratings, ratings.take(slice(0)))
 
 
+class _Block(NamedTuple):
+    """Some users' candidates."""
+
+    table: Floats
+    targets: Floats
+    starts: Array
+    offsets: Floats  # one that was drawn stands for those that weren't
+
+
 def _learn_weights(signals: Signals, after: Ratings) -> Weights:
     before = signals.ratings
     liked = after.take(after.is_liked(after.values) & (before.per_user[after.user_rows] > 0))
@@ -169,13 +182,12 @@ def _learn_weights(signals: Signals, after: Ratings) -> Weights:
     repeats = not before.feedback.is_explicit and repeat_share >= _REPEATING
     factors, shelf = stand_in_factors(before), Shelf.of(signals, before.per_item > 0)
 
-    def lessons(may_repeat: bool) -> list[tuple[People, Candidates, Array]]:
-        def lesson(block: slice) -> tuple[People, Candidates, Array]:
+    def lessons(may_repeat: bool) -> list[tuple[Candidates, Array]]:
+        def lesson(block: slice) -> tuple[Candidates, Array]:
             people = known_people(signals, factors, pupils[block])
             people = people._replace(hidden=people.hidden.emptied()) if may_repeat else people
             found = candidates_for(signals, people, shelf)
             return (
-                people,
                 found,
                 wanted.get_indexer(pair_keys(pupils[block][found.people], found.items)) >= 0,
             )
@@ -184,7 +196,7 @@ def _learn_weights(signals: Signals, after: Ratings) -> Weights:
 
     wanted.get_indexer([0])  # so that threads find its table built
     new = lessons(False)
-    sums = np.concatenate([found.values[::7, _SUMS] for _, found, _ in new])
+    sums = np.concatenate([found.values[::7, _SUMS] for found, _ in new])
     units = (np.maximum(sums, 0).sum(axis=0) + 1e-6) / ((sums > 0).sum(axis=0) + 1e-3)
     units = units.astype(np.float32)
     for_new = _fitted(signals, new, units)
@@ -192,23 +204,29 @@ def _learn_weights(signals: Signals, after: Ratings) -> Weights:
     return Weights(units, for_new, for_any, np.array(repeats))
 
 
-def _fitted(
-    signals: Signals, lessons: list[tuple[People, Candidates, Array]], units: Floats
-) -> Floats:
+def _fitted(signals: Signals, lessons: list[tuple[Candidates, Array]], units: Floats) -> Floats:
     """By Newton's method. Each user counts by the root of how many likes of theirs were found."""
-    blocks = []
-    for _, found, is_liked in lessons:
+    chance = min(1.0, _EXAMPLES / (1 + sum(len(found.items) for found, _ in lessons)))
+
+    def block(at: int) -> _Block | None:
+        found, is_liked = lessons[at]
         likes = np.bincount(found.people, is_liked, len(found.starts) - 1)[found.people]
-        if (kept := likes > 0).any():
-            owners, table = found.people[kept], _expanded(features(signals, found, units)[kept])
-            targets = (is_liked / np.sqrt(np.maximum(likes, 1)))[kept].astype(np.float32)
-            blocks.append((table, targets, np.flatnonzero(np.diff(owners, prepend=-1))))
+        is_drawn = np.random.default_rng(at).random(len(likes)) < chance
+        if not (kept := (likes > 0) & (is_liked | is_drawn)).any():
+            return None
+        some = Candidates(*CSR(*found).where(kept))
+        table, starts = _expanded(features(signals, some, units)), np.unique(some.starts)[:-1]
+        table -= np.repeat(table[starts], np.diff(starts, append=len(table)), axis=0)
+        targets = is_liked[kept] / np.sqrt(likes[kept], dtype=np.float32)
+        return _Block(table, targets, starts, np.float32(-np.log(chance)) * ~is_liked[kept])
+
+    blocks = [each for each in in_parallel(block, len(lessons)) if each]
     usual = np.r_[_USUAL, 0 * _USUAL, np.zeros(len(_PAIRS[0]))]
     ridge = RIDGE * np.where(np.arange(len(usual)) < len(_USUAL), 1.0, 3.0)
 
     def expansion(weights: Array) -> tuple[float, Array, Array]:
         parts = in_parallel(
-            lambda at: _softmax(*blocks[at], weights.astype(np.float32)), len(blocks)
+            lambda at: _softmax(blocks[at], weights.astype(np.float32)), len(blocks)
         )
         own = ridge @ (weights - usual) ** 2 / 2, ridge * (weights - usual), np.diag(ridge)
         loss, slope, curvature = (np.sum(each, 0) for each in zip(own, *parts, strict=True))
@@ -219,7 +237,7 @@ def _fitted(
     size = 1.0
     for _ in range(12):
         move = size * np.linalg.solve(curvature, slope)
-        if move @ slope < 1e-4 * loss + 1e-9:
+        if move @ slope < 3e-4 * loss + 1e-9:
             break
         if (tried := expansion(weights - move))[0] < loss:
             weights, (loss, slope, curvature), size = weights - move, tried, 1.0
@@ -228,18 +246,20 @@ def _fitted(
     return weights.astype(np.float32)
 
 
-def _softmax(
-    table: Floats, targets: Floats, starts: Array, weights: Floats
-) -> tuple[float, Array, Array]:
-    """The loss of some users' candidates, with its gradient and Hessian."""
-    sizes, scores = np.diff(starts, append=len(table)), table @ weights
+def _softmax(block: _Block, weights: Floats) -> tuple[float, Array, Array]:
+    """Its loss, with the gradient and the Hessian."""
+    from scipy.sparse import csr_array  # noqa: PLC0415 - SciPy is slow to load
+
+    table, targets, starts, offsets = block
+    sizes, scores = np.diff(starts, append=len(table)), table @ weights + offsets
     scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
     scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), sizes)
-    chances, says = np.exp(scores), np.add.reduceat(targets, starts)
-    centred = table - np.repeat(np.add.reduceat(table * chances[:, None], starts), sizes, axis=0)
-    slope = -(targets @ centred)
-    centred *= np.sqrt(chances * np.repeat(says, sizes))[:, None]
-    return -float(targets @ scores), slope.astype(float), (centred.T @ centred).astype(float)
+    chances, says = np.exp(np.maximum(scores, -40)), np.add.reduceat(targets, starts)
+    expected = chances * np.repeat(says, sizes)
+    by_user = csr_array((chances, np.arange(len(table)), np.r_[starts, len(table)]))
+    spread, middles = table * np.sqrt(expected)[:, None], by_user @ table * np.sqrt(says)[:, None]
+    curvature = (spread.T @ spread).astype(float) - middles.T @ middles
+    return -float(targets @ scores), ((expected - targets) @ table).astype(float), curvature
 
 
 def stand_in_factors(ratings: Ratings) -> Factors:

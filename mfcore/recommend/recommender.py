@@ -72,11 +72,17 @@ class Recommender:
         self._config = config or Config(method="als")
         self.ratings, self.catalogue = background.ratings, background.catalogue
         self.factors, self._background, self.signals = factors, background, background.signals
-        self.weights = Weights(*(self.signals.arrays[name] for name in Weights._fields))
         self.taste_prior = TastePrior.learn(self.ratings, factors)
 
+    @cached_property
+    def weights(self) -> Weights:
+        """Learned on first use, so that lists of predicted ratings need not wait for the ranker."""
+        return Weights(*(self.signals.arrays[name] for name in Weights._fields))
+
     def may_repeat(self, query: Query) -> bool:
-        return bool(self.weights.repeats if query.repeats is None else query.repeats)
+        if query.repeats is None and not self.ratings.feedback.is_explicit:
+            return bool(self.weights.repeats)
+        return bool(query.repeats)
 
     def people(self, user_rows: Rows, repeats: bool = False, hide_held_out: bool = True) -> People:
         hidden = self._background.rated.take(user_rows) if hide_held_out and not repeats else None
@@ -122,22 +128,27 @@ class Recommender:
         tastes, fame = self.factors.item_factors[famous], self.ratings.per_item[famous]
         return famous[self.taste_prior.most_telling(tastes, self.directions(famous), fame, n)]
 
-    def shelf(self, query: Query) -> Shelf:
+    def allowed(self, query: Query) -> Array:
         if not (query.genres or query.years or id_texts(query.exclude)) and query.only is None:
-            return self._whole_shelf
+            return self.ratings.listable
         allowed, ids = self.catalogue.matching(query.genres, query.years), self.ratings.items.ids
         allowed &= ~ids.isin(id_texts(query.exclude))
-        return Shelf.of(
-            self.signals, allowed & (query.only is None or ids.isin(id_texts(query.only)))
+        return allowed & (query.only is None or ids.isin(id_texts(query.only)))
+
+    def shelf(self, query: Query) -> Shelf:
+        allowed = self.allowed(query)
+        return (
+            self._whole_shelf
+            if allowed is self.ratings.listable
+            else Shelf.of(self.signals, allowed)
         )
 
     def top(self, people: People, n: int, query: Query, shelf: Shelf | None = None) -> Rows:
-        shelf = shelf or self.shelf(query)
         if query.order == "picks":
-            return self.ranked(people, n, query, shelf).rows
+            return self.ranked(people, n, query, shelf or self.shelf(query)).rows
         spare = min(len(self.catalogue.twins.columns), 2 * n)
         rows = best_items(
-            people.factors.user_factors, self._index, people.hidden, shelf.allowed, n + spare
+            people.factors.user_factors, self._index, people.hidden, self.allowed(query), n + spare
         )
         return np.take_along_axis(
             np.c_[rows, np.full(len(rows), UNKNOWN)],
@@ -173,7 +184,8 @@ class Recommender:
         self, user_rows: Rows, n: int, query: Query | None = None, hide_held_out: bool = True
     ) -> Rows:
         """`top` for any number of known users. Lists that are to be scored hide less."""
-        shelf = self.shelf(query := query or Query())
+        query = query or Query()
+        shelf = self.shelf(query) if query.order == "picks" else None
         people = partial(self.people, repeats=self.may_repeat(query), hide_held_out=hide_held_out)
         people(user_rows[:0])  # so that what it needs is built once, not by each thread
         with one_blas_thread():

@@ -1,5 +1,6 @@
 """What a training part says of its items. The ranker weighs these against each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from mfcore.recommend.timeline import Timeline
 from mfcore.recommend.walks import learn_follows, learn_walks, no_links
 
 _EPOCHS, _PENALTY = 6, 0.5
-_MOST_WORK = 2e9  # ratings × tastes
+_MOST_WORK = 3e8  # ratings × tastes; a user or an item costs ten ratings
 HALF_LIVES = (0.125, 0.5, 2.0, np.inf)  # of popularity, in stretches that lists look ahead
 _LINKS = ("neighbours", "follows", "walks")
 
@@ -31,14 +32,23 @@ def moments(ratings: Ratings) -> tuple[float, float]:
     return float(values.mean(dtype=np.float64)), float(values.std(dtype=np.float64)) or 1.0
 
 
-def learn_links(ratings: Ratings, timeline: Timeline, step: Step) -> NamedArrays:
-    """The slow part: factors of who picks what, and three tables from item to item."""
+def learn_links(
+    ratings: Ratings, timeline: Timeline, step: Step, start: Floats | None
+) -> NamedArrays:
+    """The slow part: factors of who picks what, and three tables from item to item.
+
+    `start` are the tastes of an earlier part, which are nearly right.
+    """
     count, picks = len(ratings.items), als.Picks.of(ratings, *moments(ratings))
     strengths = als.Strengths.suiting(ratings, _PENALTY)
-    k = min(np.sqrt(len(ratings)) / 4.5, max(_MOST_WORK / len(ratings), 64))
+    k = min(
+        np.sqrt(len(ratings)) / 4.5,
+        max(_MOST_WORK / (len(ratings) + 10 * (count + len(ratings.users))), 64),
+    )
     items = als.starting_items(count, int(np.clip(round(k / 32), 1, 6)) * 32, 0)
-    for epoch in range(_EPOCHS):
-        step(0.6 * epoch / _EPOCHS, "Learning what people choose")
+    items, epochs = (items, _EPOCHS) if start is None else (start, _EPOCHS // 2)
+    for epoch in range(epochs):
+        step(0.6 * epoch / epochs, "Learning what people choose")
         items = als.half_step(
             picks.by_item, als.half_step(picks.by_user, items, strengths), strengths
         )
@@ -61,13 +71,25 @@ def learn_links(ratings: Ratings, timeline: Timeline, step: Step) -> NamedArrays
 class Signals:
     ratings: Ratings
     timeline: Timeline
-    arrays: NamedArrays  # from `learn_links`
-    days: float  # how far ahead lists look
+    learned: Callable[[], NamedArrays]  # `learn_links`, and days. Called only if they are needed.
+
+    @cached_property
+    def arrays(self) -> NamedArrays:
+        return self.learned()
+
+    @cached_property
+    def days(self) -> float:
+        """How far ahead lists look."""
+        return float(self.arrays["days"])
 
     @property
     def tastes(self) -> Floats:
         """Whitened, as `als` has them."""
         return self.arrays["tastes"]
+
+    @cached_property
+    def has_order(self) -> bool:
+        return bool(self.timeline.steps.any())
 
     @cached_property
     def links(self) -> tuple[CSR, ...]:

@@ -12,7 +12,7 @@ from mfcore.recommend.reasons import PARTS
 from mfcore.recommend.recommender import Query
 from mfcore.text import clipped
 from mfcore.ui.access import can_edit
-from mfcore.ui.selection import select_run
+from mfcore.ui.selection import current_dataset, select_run
 from mfcore.ui.studio import workspace
 from mfcore.ui.text import plain
 from mfcore.ui.waiting import ranked_model
@@ -32,7 +32,8 @@ _ADVENTURES = {
 
 
 def show(run: Run, user: str, order: str) -> None:
-    if (model := ranked_model(run)) is None:
+    needs_ranker = order == "picks" or not current_dataset().feedback.is_explicit
+    if (model := ranked_model(run) if needs_ranker else workspace().model(run)) is None:
         return
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         query = choose_query(model, order, "" if order == "picks" else "best_")

@@ -205,3 +205,12 @@ def test_movielens_100k_lists_are_ahead_of_ease(real_data):
     picks, *_, popular = report_card(mfcore.fit(parts.train, SGD), parts).lists["ndcg"]
     assert picks > 0.379
     assert popular == pytest.approx(0.175, abs=0.002)
+
+
+def test_predicted_ratings_are_listed_without_learning_the_ranker(model):
+    def refuse(name, compute):
+        raise AssertionError(name)
+
+    fresh = replace(model, background=Background(model.ratings, model.background.known, refuse))
+
+    assert fresh.recommend(7, order="rating").equals(model.recommend(7, order="rating"))
