@@ -89,7 +89,7 @@ def wait_until_idle(server: Server) -> None:
 def memory_in_mb(server: Server, field: str = "VmRSS") -> dict[str, float]:
     """Of the server and each worker. The field "VmHWM" is the peak."""
     pids = {"server": server.process.pid}
-    pids |= {f"{worker.cmdline()[-2]} worker": worker.pid for worker in server.workers()}
+    pids |= {f"{worker.cmdline()[5]} worker": worker.pid for worker in server.workers()}
     statuses = {name: Path(f"/proc/{pid}/status").read_text() for name, pid in pids.items()}
     return {
         name: int(text.split(f"{field}:")[1].split()[0]) / 1024 for name, text in statuses.items()

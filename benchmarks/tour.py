@@ -65,7 +65,8 @@ class Tour:
 
     def other_tabs(self, title: str) -> None:
         for name in self.page.get_by_role("tab").all_inner_texts()[1:]:
-            self.tab(title, name)
+            if f"{title}: {name}" not in self.figures:
+                self.tab(title, name)
 
     def search(self, title: str) -> None:
         def type_and_enter() -> None:

@@ -84,7 +84,8 @@ class Supervisor:
         return others_alive
 
     def _compile_ahead(self) -> None:
-        if not self._closing.wait(START_DELAY[Lane.SIDE]):
+        # Beside the loading of TensorFlow, so that a first run finds its kernels compiled.
+        if not self._closing.wait(START_DELAY[Lane.TRAINING]):
             with spawn(_WARMING, niceness=19) as compiler:
                 compiler.wait()
             import_module(_WARMING).warm_pages()  # by now only loaded from the cache

@@ -263,10 +263,15 @@ class Workspace(Derived):
         def open_all() -> None:
             with suppress(UserError):  # the page that needs the run reports it
                 self.parts(run.dataset_id, run.split)
+                model = self.model(run)
+                if model.ratings.feedback.is_explicit:
+                    model.recommend(model.ratings.users.ids[0], order="rating")
                 if has_lists:
-                    model = self.model(run)
                     model.recommend(model.ratings.users.ids[0])
                     self.taste_map(run)
+                if has_lists and self.is_quick(Need.CARD, run.dataset_id):
+                    self.user_groups(run)
+                    model.audience(model.ratings.items.ids[0])
 
         def open_once() -> None:
             self._thread.is_waiting = True  # and nobody is to be told
