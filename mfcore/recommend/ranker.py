@@ -51,6 +51,7 @@ _CROSSED, _LEVELS = (
     np.array([0, 0, 0, 0, -8, -8, 0, 0], np.float32),
 )
 _PAIRS = np.triu_indices(len(_CROSSED))
+_LIKED_LATELY = [17, 20]
 RIDGE = 3.0
 _PUPILS = 4_000  # users whose futures are learned from
 _EXAMPLES = 400_000  # of more candidates, only a sample of those that were not liked is kept
@@ -73,7 +74,9 @@ class Weights(NamedTuple):
         square, halves = np.zeros((len(_CROSSED),) * 2, np.float32), _halves(table)
         square[_PAIRS] = crossed
         products = np.einsum("ij,ij->i", halves @ square, halves)
-        return np.asarray(table @ plain + table[:, -2] * (table @ by_length) + products)
+        scores = table @ plain + table[:, -2] * (table @ by_length) + products
+        # The weights were learned from people with a history. The others get what is popular.
+        return np.where(table[:, -2] > -1, scores, table[:, _LIKED_LATELY].sum(axis=1))
 
 
 def _halves(table: Floats) -> Floats:

@@ -55,7 +55,9 @@ def serve(path: str, host: str, port: int) -> None:
         token = secrets.token_urlsafe(24)
         print(f"Send this header, or set {TOKEN_VARIABLE}: Authorization: Bearer {token}")
     print(end="", flush=True)
-    config = uvicorn.Config(application(model, token), log_level="warning", server_header=False)
+    config = uvicorn.Config(
+        application(model, token), log_config=None, access_log=False, server_header=False
+    )
     uvicorn.Server(config).run([listener])
 
 

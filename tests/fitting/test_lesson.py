@@ -1,3 +1,4 @@
+import copy
 import itertools
 from xml.etree import ElementTree
 
@@ -55,12 +56,13 @@ def test_an_edit_keeps_what_was_learned_and_is_then_learned_too():
 @pytest.mark.parametrize("stars", [1, 5])
 @pytest.mark.parametrize("person", range(len(PEOPLE)))
 def test_after_any_odd_rating_one_play_settles_it_within_the_scale(person, stars):
+    settled = played(Lesson())
+    shared = settled._checkpoint.model.background  # which holds a lock, and never changes
     for film in range(len(FILMS)):
-        lesson = played(Lesson())
-        settled = lesson.epoch
+        lesson = copy.deepcopy(settled, {id(shared): shared})
         lesson.rate(person, film, stars)
 
-        assert played(lesson).epoch < settled + 300
+        assert played(lesson).epoch < settled.epoch + 300
         gaps = np.array(cell_texts(lesson))[lesson.stars == GAP]
         assert all(1 <= float(text.split()[0]) <= 5 for text in gaps)
         assert -2.5 < lesson.product.min() < lesson.product.max() < 7.5

@@ -103,7 +103,7 @@ def test_a_confirmation_is_remembered_for_the_same_columns_unless_more_is_left_o
         return upload(store, f"who,what,shelf\n{rows}".encode())
 
     request = replace(orders(0), choices={"item_column": 1, "rating_column": False})
-    assert load(store, request).understood.result == "5 users picked 7 items 40 times."
+    assert load(store, request).understood.result == "5 users chose 7 items 40 times."
     loaded(store, replace(request, choices=request.choices | {"confirmed": True}))
 
     assert loaded(store, orders(1)).event_count == 39

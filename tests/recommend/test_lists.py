@@ -76,7 +76,7 @@ def test_adventure_leads_to_less_famous_items(model):
 
 def test_an_unknown_user_gets_popular_items_labelled_as_such(model, parts):
     picks = model.recommend("nobody")
-    most_liked = parts.train.frame.query("rating >= 4")["item"].value_counts().index[:25]
+    most_liked = parts.train.frame.query("rating >= 4")["item"].value_counts().index[:15]
     assert len(picks) == 10
     assert picks["item"].isin(most_liked).all()
     assert set(picks["reason"]) == {POPULAR}
