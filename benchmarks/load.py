@@ -1,7 +1,8 @@
-"""Ten browsers at once, then 200 runs in a row: `python -m benchmarks.load [visitors|runs]`."""
+"""Ten browsers at once; 200 runs in a row: `python -m benchmarks.load [cold|visitors|runs]`."""
 
 import itertools
 import sys
+from functools import partial
 
 import numpy as np
 from playwright.sync_api import Browser, expect
@@ -21,7 +22,7 @@ from tests.browser.driver import Server, add_finished_run, button, choose, visit
 TRAINERS, READERS, ROUNDS = 3, 7, 6
 
 
-def visitors(browser: Browser, store: Store, server: Server) -> None:
+def visitors(browser: Browser, store: Store, server: Server, is_cold: bool = False) -> None:
     """Three train with Keras, while seven keep choosing users, all seven at a time."""
     run_id = add_finished_run(store, store.datasets.all()[0].id)
     pages = [watched_page(browser) for _ in range(TRAINERS + READERS)]
@@ -30,7 +31,7 @@ def visitors(browser: Browser, store: Store, server: Server) -> None:
         visit(page, f"{server.url}/predictions?run={run_id}")
     for seed, page in enumerate(trainers):
         visit(page, f"{server.url}/?epochs=100000&seed={seed}")
-    for page in pages:  # or ten browsers would still be loading chart code on the server's cores
+    for page in [] if is_cold else pages:  # until they have loaded their chart code
         page.evaluate("window.preloading")
     for page in trainers:
         button(page, "Train").click()
@@ -88,11 +89,13 @@ def runs(browser: Browser, store: Store, server: Server) -> None:
 
 
 def main() -> None:
-    for name in sys.argv[1:] or ["visitors", "runs"]:
+    for name in sys.argv[1:] or ["cold", "visitors", "runs"]:
         with workbench() as (browser, store), Server(store.home) as server:
             store.datasets.add(mfcore.read_ratings(data_folder() / "ml-100k" / "u.data"), "u.data")
             wait_until_idle(server)
-            {"visitors": visitors, "runs": runs}[name](browser, store, server)
+            {"cold": partial(visitors, is_cold=True), "visitors": visitors, "runs": runs}[name](
+                browser, store, server
+            )
 
 
 if __name__ == "__main__":

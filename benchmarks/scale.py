@@ -1,6 +1,8 @@
 """Every page, action and public call at five sizes of generated ratings.
 
-python -m benchmarks.scale [--sizes 100K 1M] [--parts calls pages] [--rounds 3] [--keep FOLDER]
+python -m benchmarks.scale [--sizes 100K 1M] [--parts calls pages cold] [--rounds 3]
+
+`pages` starts once the server and the browser have warmed up, and `cold` at once.
 """
 
 import argparse
@@ -88,9 +90,9 @@ def time_calls(ratings: Ratings, folder: Path) -> dict[str, str]:
     return figures | {"Peak memory with TensorFlow, GB": f"{peak:.1f}"}
 
 
-def median_tour(store: Store, rounds: int) -> dict[str, str]:
+def median_tour(store: Store, rounds: int, is_cold: bool) -> dict[str, str]:
     """Each round has a new server and browser. A job's row goes by its first number."""
-    tours = [time_pages(store, EPOCHS) for _ in range(rounds)]
+    tours = [time_pages(store, EPOCHS, is_cold) for _ in range(rounds)]
     rows = {name: [tour[name] for tour in tours] for name in tours[0]}
     return {
         name: sorted(row, key=lambda figure: float(figure.split(",")[0]))[rounds // 2]
@@ -101,7 +103,11 @@ def median_tour(store: Store, rounds: int) -> dict[str, str]:
 def measure(size: str, part: str, folder: Path, rounds: int) -> None:
     store = Store(folder / size)
     ratings = stored_ratings(size, store)
-    figures = time_calls(ratings, folder) if part == "calls" else median_tour(store, rounds)
+    figures = (
+        time_calls(ratings, folder)
+        if part == "calls"
+        else median_tour(store, rounds, part == "cold")
+    )
     (folder / f"{size}-{part}.json").write_text(json.dumps(figures))
 
 

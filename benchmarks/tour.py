@@ -77,15 +77,16 @@ class Tour:
         self.clock(f"{title}: search", type_and_enter)
 
 
-def time_pages(store: Store, epochs: int) -> dict[str, str]:
+def time_pages(store: Store, epochs: int, is_cold: bool) -> dict[str, str]:
     for run in store.runs.all():
         store.runs.remove(run.id)
     store.database.execute("DELETE FROM searches")
     with sync_playwright() as playwright, Server(store.home) as server:
         tour = Tour(watched_page(launch_chromium(playwright)), server)
         visit(tour.page, f"{server.url}/?method=sgd&epochs={epochs}")
-        wait_until_idle(server)
-        tour.page.evaluate("window.preloading")
+        if not is_cold:
+            wait_until_idle(server)
+            tour.page.evaluate("window.preloading")
         _build(tour)
         _use(tour)
         for title in PAGES.values():

@@ -39,7 +39,7 @@ def diagnose(config: Config, history: Sequence[Epoch], scores: Scores | None) ->
         return Diagnosis.UNCHECKED
     metric = METRICS[best.metric]
     penalty = (config.regularization or 0) / (usual.regularization or 1)
-    faint = _FAINT_TASTES if penalty > 2 else _COLLAPSED_TASTES
+    faint = _FAINT_TASTES if penalty > 2 or config.recipe == "textbook" else _COLLAPSED_TASTES
     if penalty and scores.taste_share is not None and scores.taste_share < faint:
         return Diagnosis.COLLAPSED
     unit = abs(best.loss) * (_RANKING_WOBBLE if metric.judges is Lists else 1)

@@ -80,8 +80,8 @@ class File:
     def form(self) -> str:
         """One of zip, workbook, parquet, json and text, by content: endings are often wrong."""
         with self.open() as stream:
-            magic = (start := stream.unpacked.read(200))[:4]
-            if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start):
+            magic = (start := stream.unpacked.read(2000))[:4]
+            if re.match(rb'(\xef\xbb\xbf)?\s*((#|//|```).*\n\s*)*(\[\s*)?\{\s*"', start):
                 return "json"
             if magic == _ZIP and self.member is None:
                 archive = zipfile.ZipFile(stream.unpacked)

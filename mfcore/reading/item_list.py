@@ -30,7 +30,9 @@ def read_item_list(source: Any, known: Ratings) -> list[str]:
         )
     above = cells[: int(cells.isin(known.items.ids).argmax())]
     start = max((at + 1 for at, cell in enumerate(above) if meaning(cell)), default=0)
-    return list(cells[start:].unique())
+    is_foot = cells.iloc[-1] == "```" or meaning(cells.iloc[-1]) == "summary"
+    end = -1 if is_foot and cells.iloc[-1] not in known.items.ids else None
+    return list(cells[start:end].unique())
 
 
 def _columns(source: Any) -> Iterator[pd.Series]:

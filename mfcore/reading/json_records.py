@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import batched, chain
@@ -14,6 +15,7 @@ from mfcore.reading import limits
 from mfcore.reading.files import File
 from mfcore.reading.names import meaning
 
+_NO_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*(#|//|```|$)")
 _WHOLE_BYTES = 256 * 1024**2
 # Numbers stay text, so that a long id keeps its digits.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -36,7 +38,8 @@ def json_frame(file: File) -> pd.DataFrame:
 def _records(file: File) -> Iterator[Any]:
     with file.open() as stream:
         read = iter(partial(stream.unpacked.readline, _WHOLE_BYTES), b"")
-        yield from _parsed(filter(bytes.strip, chain.from_iterable(map(bytes.splitlines, read))))
+        lines = chain.from_iterable(map(bytes.splitlines, read))
+        yield from _parsed(line for line in lines if not _NO_JSON.match(line))
 
 
 def _parsed(lines: Iterator[bytes]) -> Iterator[Any]:

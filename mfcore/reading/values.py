@@ -12,7 +12,7 @@ from mfcore.reading.choices import Choices, Doubt, Question
 from mfcore.reading.columns import Coded
 from mfcore.reading.entries import Entries
 from mfcore.reading.numbers import is_missing, to_number, to_numbers
-from mfcore.reading.words import event_weight, opinion
+from mfcore.reading.words import event_weight, folded, opinion
 from mfcore.text import quoted
 
 _NINES = (99999, 9999, 999, 99, -99999, -9999, -999, -99)
@@ -55,10 +55,8 @@ def read_values(
     codes = column.codes if entries.kept.all() else column.codes[entries.kept]
     occurrences = count_rows(codes, len(numbers))
     if order := choices.value_order or _guessed_order(column, occurrences, doubts):
-        ranks = {str(word).casefold(): rank for rank, word in enumerate(order, 1)}
-        numbers = np.array(
-            [ranks.get(text.casefold(), np.nan) for text in column.texts.to_pylist()]
-        )
+        ranks = {folded(str(word)): rank for rank, word in enumerate(order, 1)}
+        numbers = np.array([ranks.get(folded(text), np.nan) for text in column.texts.to_pylist()])
         notes.append(f"Read the answers as 1 to {len(order)}: {', '.join(map(quoted, order))}.")
     _skip_unreadable(entries, column, np.isnan(numbers) & (occurrences > 0))
     is_used = ~np.isnan(numbers) & (occurrences > 0)
@@ -98,7 +96,7 @@ def _guessed_order(column: Coded, occurrences: Array, doubts: list[Doubt]) -> li
             strict=True,
         )
     )
-    words = {text.casefold(): text for text in counts if not is_missing(text)}
+    words = {folded(text): text for text in counts if not is_missing(text)}
     if all(to_number(text) is not None for text in words) or len(words) < 2:
         return None
     in_words = [

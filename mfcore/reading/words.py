@@ -1,6 +1,7 @@
 """Words that stand for amounts: a survey's answers, and kinds of event."""
 
 import re
+import unicodedata
 
 _OPINIONS = {
     -2.0: "hate hated terrible awful horrible never",
@@ -21,9 +22,14 @@ _EVENT_WEIGHTS = {
 }
 
 
+def folded(answer: str) -> str:
+    """The same for "Love it", "love it!" and their full-width forms."""
+    return unicodedata.normalize("NFKC", answer).casefold().rstrip(".! ") or answer
+
+
 def opinion(answer: str) -> float | None:
     """Higher is better. None for an answer that is not known to be one."""
-    words = re.findall(r"[a-z]+", answer.lower().replace("n't", " not").replace("n’t", " not"))
+    words = re.findall(r"[a-z]+", folded(answer).replace("n't", " not").replace("n’t", " not"))
     if not (ranks := [_OPINION[word] for word in words if word in _OPINION]) or len(words) > 5:
         return None
     stress = (by for signs, by in _STRESS.items() if {*signs.split("|")} & {*words})

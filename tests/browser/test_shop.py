@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from mfcore.data.demo_shop import generate_shop
 from tests.browser.driver import button, choose, go_to, open_tab, settle, visit
-from tests.browser.uploading import drop, upload
+from tests.browser.uploading import drop
 from tests.service.serving import serving
 
 
@@ -17,6 +17,13 @@ def order_export():
     orders = shop.events.set_axis(["Customer", "SKU", "Quantity", "Date"], axis=1)
     names = shop.titles[shop.log.item_rows]
     return orders.assign(Description=names.where(names != "Mild beans", "=1+1"))
+
+
+def confirm(page, path):
+    drop(page, path)
+    button(page, "Yes, load it").click()
+    expect(page.get_by_role("heading", name=path.name, exact=True)).to_be_visible()
+    settle(page)
 
 
 def exported(page, what):
@@ -33,7 +40,7 @@ def test_from_an_order_export_through_a_rule_and_a_backtest_to_a_served_list(
     stock = [f"P{number}" for number in range(101, 161)]
     (tmp_path / "stock.txt").write_text("\n".join(["SKU", *stock, "POST", "GONE"]))
     visit(page, f"{server.url}/data")
-    upload(page, tmp_path / "orders.csv")
+    confirm(page, tmp_path / "orders.csv")
     open_tab(page, "Rules")
     page.get_by_label("Search titles").first.fill("postage")
     button(page, "Postage").click()
@@ -67,7 +74,7 @@ def test_from_an_order_export_through_a_rule_and_a_backtest_to_a_served_list(
     shown = page.locator(".st-key-picks strong").all_inner_texts()
     go_to(page, "Take it away")
     page.get_by_text("One row a user").click()
-    expect(page.get_by_text("About 1,500 rows")).to_be_visible()
+    expect(page.get_by_text("About 1,499 rows")).to_be_visible()
     page.get_by_role("radio", name="Excel").click()
     settle(page)
     mail = pd.read_excel(exported(page, "top picks"), engine="openpyxl", index_col="user")
@@ -90,7 +97,7 @@ def test_newer_data_keeps_the_rules_and_the_earlier_run_and_says_what_changed(
     orders[orders["Date"] < "2025-12-10"].to_csv(tmp_path / "orders.csv", index=False)
     orders[orders["Date"] > "2025-12-01"].to_csv(tmp_path / "december.csv", index=False)
     visit(page, f"{server.url}/data")
-    upload(page, tmp_path / "orders.csv")
+    confirm(page, tmp_path / "orders.csv")
     (earlier,) = (each for each in store.datasets.all() if each.name == "orders.csv")
     store.datasets.change_rule(earlier.id, "never", ["POST"], set())
     visit(page, f"{server.url}/?data={earlier.id}&k=8")

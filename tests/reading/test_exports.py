@@ -236,3 +236,23 @@ def test_real_purchases(real_data, name, events, users, items):
     ratings = mfcore.read_ratings(real_data / name, confirmed=True)
     assert (len(ratings.events), len(ratings.users), len(ratings.items)) == (events, users, items)
     assert np.all(ratings.values > 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("reviews.jsonl", lambda text: f"# Exported on Monday\n{text}"),
+        ("reviews.jsonl", lambda text: f"```json\n{text}```\n"),
+        ("survey-words.csv", lambda text: text.replace("Love it", "love it!", 2)),
+    ],
+)
+def test_a_remark_around_json_or_after_an_answer_changes_nothing(name, change, tmp_path):
+    text = (INPUTS / name).read_text("utf-8")
+    assert change(text) != text
+    (tmp_path / name).write_text(change(text), "utf-8")
+
+    clean, changed = (
+        mfcore.read_ratings(each / name, confirmed=True) for each in (INPUTS, tmp_path)
+    )
+
+    assert changed.frame.equals(clean.frame)

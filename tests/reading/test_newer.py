@@ -70,7 +70,7 @@ def test_a_missing_column_or_another_shop_s_file_is_named(orders):
         "sku\r\nP101\r\n\r\nP999\r\nPOST",
         "P101, P999, POST",
         "Mild beans\nP999\npostage\n",
-        "Stock on Monday\n\nIn stock;SKU\n3;P101\n4;P999\n5;POST\n",
+        "Stock on Monday\n\nIn stock;SKU\n3;P101\n4;P999\n5;POST\n12;Total\n",
     ],
 )
 def test_a_list_of_items_is_read_however_it_was_saved(text):

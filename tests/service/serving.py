@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def serving(path, **env):
+def serving(path, python=(sys.executable,), **env):
     """Yields its address and its process."""
-    command = [sys.executable, "-m", "mfcore.cli", "serve", str(path), "--port", "0"]
+    command = [*python, "-m", "mfcore.cli", "serve", str(path), "--port", "0"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env=os.environ | env
     ) as process:

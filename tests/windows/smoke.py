@@ -5,6 +5,7 @@ import shlex
 import zipfile
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from tests.browser.conftest import browser, page  # noqa: F401
@@ -15,18 +16,22 @@ from tests.browser.driver import (
     drawn_epochs,
     go_to,
     listens,
+    open_tab,
     visit,
     wait_until,
 )
 from tests.browser.uploading import upload
 from tests.samples import small_ratings
+from tests.service.serving import serving
+
+PYTHON = shlex.split(os.environ["WINDOWS_PYTHON"])
 
 
 @pytest.fixture
 def server(tmp_path):
     home = tmp_path / "김 민수"
     home.mkdir()
-    command = [*shlex.split(os.environ["WINDOWS_PYTHON"]), "-m", "streamlit", "run", "app.py"]
+    command = [*PYTHON, "-m", "streamlit", "run", "app.py"]
     environment = {"NUMBA_CACHE_DIR": str(home), "MF_STUDIO_WARM_UP": "1", "LANG": "C.UTF-8"}
     with Server(home / "store", command=command, env=environment) as running:
         yield running
@@ -67,11 +72,29 @@ def test_the_whole_job(page, server, tmp_path):
     )
     assert len(export(page, "top picks").read_text().splitlines()) == 6001
 
-    visit(page, f"{server.url}/tune?method=sgd&view=Heat+map")
+    go_to(page, "Data")
+    button(page, "Generated shop").click()
+    expect(page.get_by_role("heading", name="Generated shop")).to_be_visible()
+    open_tab(page, "Rules")
+    page.get_by_label("Search titles").first.fill("postage")
+    button(page, "Postage").click()
+    expect(page.get_by_text("200 of the 201 items")).to_be_visible()
+    go_to(page, "Train")
+    button(page, "Train").click()
+    go_to(page, "Evaluate")
+    expect(page.get_by_text("customers bought something")).to_be_visible()
+    go_to(page, "Take it away")
+    with serving(
+        export(page, "model"), PYTHON, NUMBA_CACHE_DIR=str(server.home.parent), LANG="C.UTF-8"
+    ) as (url, _):
+        served = requests.get(f"{url}/recommend?user=nobody").json()["items"]
+    assert len({each["item"] for each in served} - {"POST"}) == 10
+
+    visit(page, f"{server.url}/tune?run=1&method=sgd&view=Heat+map")
     button(page, "Draw the map").click()
     expect(button(page, "Use the best")).to_be_visible()
 
-    visit(page, f"{server.url}/?epochs=100000")
+    visit(page, f"{server.url}/?run=1&epochs=100000")
     button(page, "Train").click()
     expect(page.get_by_text("of 100000")).to_be_visible()
     button(page, "Stop").click()
