@@ -52,6 +52,7 @@ def ndcg(lister: Lister, train: Ratings, test: Ratings) -> float | None:
 
 
 def top_picks(model: mfcore.Model) -> Lister:
+    model.prepare_ranking()
     return partial(model.recommender.top_for_users, n=LIST_LENGTH)
 
 

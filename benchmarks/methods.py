@@ -87,7 +87,8 @@ def results(name: str) -> Iterator[Result]:
     for settings in (each for each in options if each["epochs"]):
         yield (whole := measured("Cornac", cornac, 5, **settings))
         target = math.ceil(1000 * whole.rmse) / 1000
-        yield (cut := quickest("Cornac", cornac, target, options))
+        cut = quickest("Cornac", cornac, target, options)
+        yield (cut := min(cut, whole._replace(system=cut.system), key=lambda each: each.seconds))
         own = quickest("sgd", product, target, [{"method": "sgd"} | each for each in QUICK_SGD])
         yield own._replace(beside=cut)
     if name in SURPRISE:

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from mfcore import Config, Split
 from mfcore.reading.movielens import MIRROR_VARIABLE
 from mfcore.store.home import Store
-from tests.browser.driver import Server, button, choose, settle, visit, wait_until
+from tests.browser.driver import Server, button, choose, open_tab, settle, visit, wait_until
 from tests.browser.uploading import drop, upload
 from tests.data.mirror import serving
 from tests.reading.samples import as_text, as_workbook, as_zip, table
@@ -71,11 +71,6 @@ def shows(page, text):
 
 def heading(page, name):
     return page.get_by_role("heading", name=name, exact=True)
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
 
 
 def downloaded(page, name):
