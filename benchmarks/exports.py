@@ -90,7 +90,7 @@ def pages() -> None:
                 store.runs.annotate(RUN_COUNT, str(turn))  # or the last report would be offered
                 visit(page, f"{server.url}/take_away?run={RUN_COUNT}")
                 reports.append(time_export(page, "report"))
-            show("Report; the first also learns the ranking stage", reports)
+            show("Report; the first also learns the ranker", reports)
             print(f"Top picks as CSV: {time_export(page, 'top picks'):.2f} s")
             seconds_to_rest(page, page.get_by_role("radio", name="Excel").click)
             print(f"Top picks as Excel: {time_export(page, 'top picks'):.2f} s")
@@ -130,7 +130,7 @@ def large() -> None:
             print(text, flush=True)
 
         try:
-            time_job("Ranking stage", derive, run_id=first, checkpoint="", need=Need.LISTS)
+            time_job("The ranker", derive, run_id=first, checkpoint="", need=Need.LISTS)
             time_job("Scoring a run", derive, run_id=second, checkpoint="", need=Need.TEST)
             time_job("Report", export_report, run_id=first, name="a.html")
             time_job("Top 10 as CSV", export_picks, run_id=first, name="a.csv", n=10, order="picks")

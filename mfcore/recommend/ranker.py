@@ -220,7 +220,7 @@ def _fitted(signals: Signals, lessons: list[tuple[Candidates, Array]], units: Fl
         some = Candidates(*CSR(*found).where(kept))
         table, starts = _expanded(features(signals, some, units)), np.unique(some.starts)[:-1]
         table -= np.repeat(table[starts], np.diff(starts, append=len(table)), axis=0)
-        targets = is_liked[kept] / np.sqrt(likes[kept], dtype=np.float32)
+        targets = (is_liked[kept] / np.sqrt(likes[kept])).astype(np.float32)
         return _Block(table, targets, starts, np.float32(-np.log(chance)) * ~is_liked[kept])
 
     blocks = [each for each in in_parallel(block, len(lessons)) if each]

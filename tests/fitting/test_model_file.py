@@ -2,6 +2,7 @@ import dataclasses
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -90,3 +91,11 @@ def test_a_newer_file_and_a_missing_one_are_explained(saved):
         mfcore.load(saved.with_name("absent"))
     with pytest.raises(mfcore.UserError, match="can't be written"):
         fitted().save(saved / "within a file")
+
+
+def test_a_file_of_the_first_format_opens_for_good():
+    """It was fitted to the first 40 customers of the generated shop. Never write it again."""
+    model = mfcore.load(Path(__file__).with_name("format-1.mfmodel"))
+
+    assert model.recommend("C1001", 3)["item"].tolist() == ["P204", "P212", "POST"]
+    assert model.predict("C1001", "P101") == pytest.approx([0.2021], abs=1e-4)

@@ -15,6 +15,8 @@ from mfcore.present.backtest import backtest_headline
 from mfcore.present.verdict import lists_headline
 from mfcore.recommend.background import Background
 from mfcore.recommend.everyone import by_user
+from mfcore.recommend.groups import user_groups
+from mfcore.recommend.taste_map import TasteMap
 from mfcore.recommend.timeline import DAY
 
 
@@ -208,3 +210,19 @@ def test_a_row_for_each_user_holds_their_list_in_order(seller):
     assert list(wide)[:3] == ["user", "item_1", "title_1"]
     assert wide.iloc[1, 1::2].tolist() == picks["item"][3:].tolist()
     assert wide["item_3"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("only", [("P101",), ("gone",)])
+def test_rules_that_leave_one_item_or_none_break_nothing(shop, only):
+    few = shop.cut(shop.log.user_rows < 150)
+    parts = mfcore.Split("date").apply(replace(few, allowed=Rules((), only).allowed(few.items)))
+    model = mfcore.fit(parts.train)
+
+    picks = model.recommend("C1001")
+
+    assert set(picks["item"]) == set(model.items_to_rate()["item"]) == set(only) - {"gone"}
+    assert len(picks) or "rules" in picks.attrs["note"]
+    assert set(by_user(model.recommend_many(), 10)["item_1"]) == set(picks["item"])
+    assert lists_headline(report_card(model, parts).lists)
+    assert "too little" in backtest_headline(mfcore.backtest(parts.ratings, 28, 1), few.feedback)
+    assert len(TasteMap.of(model.recommender).points) > len(user_groups(model.recommender))
