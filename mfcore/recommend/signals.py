@@ -15,7 +15,7 @@ from mfcore.recommend.slim import learn_neighbours
 from mfcore.recommend.timeline import Timeline
 from mfcore.recommend.walks import learn_follows, learn_walks, no_links
 
-_EPOCHS = 6
+_EPOCHS, _PENALTY = 6, 0.5
 _MOST_WORK = 3e8  # ratings × tastes; a user or an item costs ten ratings
 HALF_LIVES = (0.125, 0.5, 2.0, np.inf)  # of popularity, in stretches that lists look ahead
 _LINKS = ("neighbours", "follows", "walks")
@@ -40,9 +40,7 @@ def learn_links(
     `start` are the tastes of an earlier part, which are nearly right.
     """
     count, picks = len(ratings.items), als.Picks.of(ratings, *moments(ratings))
-    density = len(ratings) / ratings.user_count / ratings.item_count
-    # In sparse data, a lighter penalty lets the long tail have tastes.
-    strengths = als.Strengths.suiting(ratings, float(np.clip(20 * density, 0.5, 1)))
+    strengths = als.Strengths.suiting(ratings, _PENALTY)
     k = min(
         np.sqrt(len(ratings)) / 4.5,
         max(_MOST_WORK / (len(ratings) + 10 * (count + len(ratings.users))), 64),
