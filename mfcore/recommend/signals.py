@@ -32,6 +32,12 @@ def moments(ratings: Ratings) -> tuple[float, float]:
     return float(values.mean(dtype=np.float64)), float(values.std(dtype=np.float64)) or 1.0
 
 
+def _suited_k(ratings: Ratings) -> int:
+    work = len(ratings) + 10 * (len(ratings.items) + len(ratings.users))
+    k = min(np.sqrt(len(ratings)) / 4.5, max(_MOST_WORK / work, 64))
+    return int(np.clip(round(k / 32), 1, 6)) * 32
+
+
 def learn_links(
     ratings: Ratings, timeline: Timeline, step: Step, start: Floats | None
 ) -> NamedArrays:
@@ -41,12 +47,10 @@ def learn_links(
     """
     count, picks = len(ratings.items), als.Picks.of(ratings, *moments(ratings))
     strengths = als.Strengths.suiting(ratings, _PENALTY)
-    k = min(
-        np.sqrt(len(ratings)) / 4.5,
-        max(_MOST_WORK / (len(ratings) + 10 * (count + len(ratings.users))), 64),
-    )
-    items = als.starting_items(count, int(np.clip(round(k / 32), 1, 6)) * 32, 0)
-    items, epochs = (items, _EPOCHS) if start is None else (start, _EPOCHS // 2)
+    if start is None:
+        items, epochs = als.starting_items(count, _suited_k(ratings), 0), _EPOCHS
+    else:
+        items, epochs = start, _EPOCHS // 2
     for epoch in range(epochs):
         step(0.6 * epoch / epochs, "Learning what people choose")
         items = als.half_step(

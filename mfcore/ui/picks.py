@@ -36,9 +36,10 @@ def show(run: Run, user: str, order: str) -> None:
     if (model := ranked_model(run) if needs_ranker else workspace().model(run)) is None:
         return
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
-        query = choose_query(model, order, "" if order == "picks" else "best_")
+        whose = "" if order == "picks" else "best_"
+        query = choose_query(model, order, whose)
         if not model.ratings.feedback.is_explicit:
-            query["repeats"] = _choose_repeats(model, "" if order == "picks" else "best_")
+            query["repeats"] = _choose_repeats(model, whose)
     picks = model.recommend(user, order=order, **query)
     below = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

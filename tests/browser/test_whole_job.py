@@ -50,7 +50,9 @@ def test_upload_train_refresh_stop_continue_and_predict(page, serve, store, u_da
     wait_until(lambda: drawn_epochs(page) > seen)
     expect(page.get_by_text(re.compile(r"Epoch \d+ of 500, about \d+ \w+ left"))).to_be_visible()
     for line in ("Guess the ?average", "Biases ?only"):  # each is set in two lines
-        expect(page.locator(".js-plotly-plot").get_by_text(re.compile(line))).to_have_count(1)
+        label = page.locator(".js-plotly-plot").get_by_text(re.compile(line))
+        expect(label).to_have_count(1)
+        expect(label.first).to_be_visible()
 
     page.reload()
     button(page, "Stop").click()

@@ -139,7 +139,7 @@ def test_changing_the_future_changes_no_list(shop, monkeypatch):
 def test_the_headline_says_when_a_simple_list_wins(table, shop):
     beaten = table.assign(lead_low=-0.2, lead_high=-0.1)
 
-    assert backtest_headline(beaten, shop.feedback).endswith("simple one wins.")
+    assert backtest_headline(beaten, shop.feedback).endswith("the best simple one wins.")
 
 
 def test_eight_items_or_a_few_users_are_too_little_to_judge(shop):
